@@ -1,0 +1,38 @@
+"""The `abacist` command. Each subcommand is the `command` of the module with its name."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from abacist.errors import AbacistError
+
+COMMANDS = ("ask", "chat", "solve", "exec", "grade", "eval", "report", "serve", "mcp", "train", "doctor")
+
+
+def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def abacist() -> None:
+        """Answer maths questions by computing instead of guessing."""
+
+    for name in names:
+        module = import_module(f"abacist.cli.{name}")
+        if isinstance(module.command, typer.Typer):
+            app.add_typer(module.command, name=name)
+        else:
+            app.command(name, context_settings=getattr(module, "CONTEXT_SETTINGS", None))(module.command)
+    return app
+
+
+def main() -> None:
+    # Loading only the command that was asked for keeps start-up short.
+    wanted = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        build_app(wanted or COMMANDS)(prog_name="abacist")
+    except AbacistError as error:
+        from abacist.cli.console import show_error
+
+        show_error(str(error))
+        sys.exit(2)

@@ -1,0 +1,40 @@
+"""The two output streams, and what makes untrusted text safe to put on them."""
+
+import json
+import logging
+import re
+from typing import Any
+
+from rich.console import Console
+
+# Markup is off: brackets in a question or a reply are text.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text from a user or a model can't drive the terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def show_error(message: str) -> None:
+    err.print(f"error: {printable(message)}", style="red")
+
+
+class _ProgressHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        err.print(printable(record.getMessage()), style="dim" if record.levelno <= logging.INFO else "yellow")
+
+
+def show_progress() -> None:
+    """Put the library's log, which is how it tells of downloads and builds, on standard error."""
+    logger = logging.getLogger("abacist")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_ProgressHandler()]
+    logger.propagate = False
