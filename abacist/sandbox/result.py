@@ -1,0 +1,99 @@
+"""What goes into a sandbox and what comes out of it."""
+
+import base64
+import mimetypes
+import os
+import unicodedata
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from abacist.errors import InputError
+
+Status = Literal["ok", "error", "timeout", "memory"]
+
+MAX_FILE_BYTES = 48 * 2**20
+_MAX_NAME_BYTES = 255
+# The built-in table alone, so that a type doesn't depend on the machine.
+_MEDIA_TYPES = mimetypes.MimeTypes()
+
+
+def is_safe_name(name: str) -> bool:
+    """Whether the name stays inside any folder that it is joined to, and shows as what it is."""
+    return (
+        name not in ("", ".", "..")
+        and not any(char in "/\\" or unicodedata.category(char) in ("Cc", "Cs") for char in name)
+        and len(name.encode()) <= _MAX_NAME_BYTES
+    )
+
+
+@dataclass(frozen=True)
+class File:
+    """A file in a session's working folder. Its name has no folder part."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if not is_safe_name(self.name):
+            raise InputError(
+                f"{self.name[:80]!r} can't be a file name: it must have 1 to {_MAX_NAME_BYTES} bytes, "
+                "with no slash and no control character."
+            )
+        if len(self.data) > MAX_FILE_BYTES:
+            raise InputError(f"{self.name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB for a file.")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "File":
+        path = Path(path)
+        try:
+            with path.open("rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
+        return cls(path.name, data)
+
+    @property
+    def media_type(self) -> str:
+        media_type, compression = _MEDIA_TYPES.guess_type("file" + Path(self.name).suffix)
+        return media_type if media_type and not compression else "application/octet-stream"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"name": self.name, "media_type": self.media_type, "base64": base64.b64encode(self.data).decode()}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, str]) -> "File":
+        try:
+            data = base64.b64decode(values["base64"], validate=True)
+        except ValueError:
+            raise InputError(f"The content of {values['name'][:80]!r} isn't valid base64.") from None
+        return cls(values["name"], data)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one block of code did. Whatever went wrong is told at the end of `stderr`."""
+
+    status: Status = "ok"
+    stdout: str = ""
+    stderr: str = ""
+    value: str | None = None
+    """The repr of the closing expression."""
+    assigned: str | None = None
+    """Such as `answer = 42`, if the block closed with an assignment."""
+    files: tuple[File, ...] = ()
+    """The plots that the block drew, and the files that it wrote or changed."""
+    truncated: bool = False
+    state_lost: bool = False
+    """Whether the session's variables are gone."""
+    seconds: float = 0.0
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {each.name: getattr(self, each.name) for each in fields(Result)}
+        return values | {"files": [file.to_dict() for file in self.files]}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Result":
+        """Other keys are ignored, so a step that carries a result's fields can be passed whole."""
+        known = {each.name: values[each.name] for each in fields(Result) if each.name in values}
+        return cls(**known | {"files": tuple(File.from_dict(file) for file in values.get("files", ()))})

@@ -1,0 +1,25 @@
+"""What a sandbox runs on, and the limits that it holds code to."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from abacist.settings import Settings
+
+
+class SandboxSettings(Settings):
+    backend: Literal["auto", "docker", "jail"] = Field(
+        "auto", alias="sandbox", description="Where code runs. auto takes Docker, else the jail."
+    )
+    timeout: float = Field(10.0, gt=0, le=86_400, description="Seconds that one block of code may run.")
+    memory_mb: int = Field(256, ge=64, le=2**20, description="Memory of a session in MiB, its files included.")
+    cpus: float = Field(0.5, ge=0.01, le=1024, description="Processor time of a session: 0.5 is half of one core.")
+    network: bool = Field(False, description="Let code use the network (Docker only).")
+    processes: int = Field(64, ge=4, le=2**16, description="Most processes and threads in a session.")
+    open_files: int = Field(256, ge=32, le=2**16, description="Most files that a process may hold open.")
+    disk_mb: int = Field(64, ge=1, le=2**20, description="Size of a session's writable space in MiB.")
+    output_kb: int = Field(256, ge=1, le=2**16, description="KiB kept of each output stream; the middle is cut.")
+    image: str | None = Field(None, description="A Docker image with Python 3.9+, in place of the built-in one.")
+    runtime: str | None = Field(None, description="Docker's container runtime, such as runsc for gVisor.")
+    pool_size: int = Field(4, ge=1, le=1024, description="Most sessions that hold a container at one time.")
+    pool_wait: float = Field(60.0, ge=0, le=86_400, description="Seconds that a session waits for a free container.")
