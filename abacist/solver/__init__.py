@@ -1,0 +1,21 @@
+"""Equations, inequalities, systems and calculus, solved in checked steps. Importing this loads nothing heavy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from abacist.solver.solution import SearchNode, Solution, Step
+
+if TYPE_CHECKING:
+    from abacist.solver.plotting import Sides, sample_sides
+    from abacist.solver.routing import is_bare_problem
+    from abacist.solver.solving import solve
+
+__all__ = ["SearchNode", "Sides", "Solution", "Step", "is_bare_problem", "sample_sides", "solve"]
+
+_HOMES = {"solve": "solving", "is_bare_problem": "routing", "sample_sides": "plotting", "Sides": "plotting"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
