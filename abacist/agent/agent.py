@@ -1,0 +1,82 @@
+"""The agent that users hold: a model, a sandbox and settings, shared by any number of questions."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any, Self
+
+from abacist.agent.conversation import Conversation, FileLike, MessageLike
+from abacist.agent.models import Model, load_model
+from abacist.agent.models.loading import embedded_name
+from abacist.agent.scorers import Scorer, find_scorer
+from abacist.agent.settings import AgentSettings
+from abacist.agent.steps import Answer
+from abacist.agent.stream import Stream
+from abacist.prompts import Prompts
+from abacist.sandbox import Sandbox
+
+EMBEDDED_TOKENS = 1536
+THINKING_TOKENS = 16_384
+
+
+class Agent:
+    """Safe from many threads. Nothing is loaded or started until a question needs it.
+
+    `model` and `scorer` take a name, or an object of your own. `sandbox` takes a back end's name, or a `Sandbox`
+    that stays yours to close. The other arguments are the fields of `AgentSettings`.
+    """
+
+    def __init__(
+        self,
+        model: str | Model | None = None,
+        *,
+        sandbox: str | Sandbox | None = None,
+        scorer: str | Scorer | None = None,
+        **settings: Any,
+    ) -> None:
+        names = {key: value for key, value in {"model": model, "scorer": scorer}.items() if isinstance(value, str)}
+        self.settings = AgentSettings(**names, **settings)
+        self.prompts = Prompts(self.settings.prompts)
+        self.scorer = scorer if callable(scorer) else find_scorer(self.settings.scorer)
+        self._owns_sandbox = not isinstance(sandbox, Sandbox)
+        self.sandbox = sandbox if isinstance(sandbox, Sandbox) else Sandbox(backend=sandbox) if sandbox else Sandbox()
+        self._given_model = None if isinstance(model, str) else model
+        self._loaded_model: Model | None = None
+        self._loading = threading.Lock()
+
+    def ask(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Answer:
+        return self.stream(question, history, files).answer()
+
+    def stream(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Stream:
+        """The steps as they happen, ending with an `Answer`. Closing the stream cancels the work."""
+        return self.conversation(history, files).stream(question, last=True)
+
+    def conversation(self, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Conversation:
+        """For several questions that share their history, variables and files."""
+        return Conversation(self, history, files)
+
+    def load_model(self) -> Model:
+        """Load the model now, if it isn't loaded."""
+        with self._loading:
+            if not (model := self._given_model or self._loaded_model):
+                model = self._loaded_model = load_model(self.settings)
+            return model
+
+    @property
+    def max_tokens(self) -> int:
+        """The token budget of one answer. An endpoint may think without being asked."""
+        terse = embedded_name(self.settings) is not None and not self.settings.think and not self._given_model
+        return self.settings.max_tokens or (EMBEDDED_TOKENS if terse else THINKING_TOKENS)
+
+    def close(self) -> None:
+        if self._owns_sandbox:
+            self.sandbox.close()
+        with self._loading:
+            model, self._loaded_model = self._loaded_model, None
+        if model:
+            model.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

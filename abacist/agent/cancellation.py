@@ -1,0 +1,37 @@
+"""A way for one thread to stop what another is waiting for."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from abacist.errors import CancelledError
+
+
+class Cancellation:
+    def __init__(self) -> None:
+        self.requested = False
+        self._lock = threading.Lock()
+        self._interrupts: list[Callable[[], None]] = []
+
+    def request(self) -> None:
+        with self._lock:
+            self.requested = True
+            interrupts = list(self._interrupts)
+        for interrupt in interrupts:
+            interrupt()
+
+    def check(self) -> None:
+        if self.requested:
+            raise CancelledError("The question was cancelled.")
+
+    @contextmanager
+    def calling(self, interrupt: Callable[[], None]) -> Iterator[None]:
+        """Call `interrupt` if cancellation is requested during the block."""
+        with self._lock:
+            self.check()
+            self._interrupts.append(interrupt)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._interrupts.remove(interrupt)

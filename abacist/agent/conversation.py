@@ -1,0 +1,134 @@
+"""Questions that share a history and variables, and the way that each takes to its answer."""
+
+import os
+import time
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self
+
+from abacist import solver
+from abacist.agent.attempt import Attempt
+from abacist.agent.cancellation import Cancellation
+from abacist.agent.models.protocol import Message
+from abacist.agent.notebook import Notebook
+from abacist.agent.steps import Answer, Delta, Solved, Step, Usage
+from abacist.agent.strategies import STRATEGIES
+from abacist.agent.stream import Stream
+from abacist.agent.task import Task
+from abacist.agent.transcript import Transcript
+from abacist.errors import InputError, ModelError, SandboxError
+from abacist.sandbox import File
+
+if TYPE_CHECKING:
+    from abacist.agent.agent import Agent
+
+MAX_QUESTION_CHARACTERS = 100_000
+
+MessageLike = Message | Mapping[str, str]
+FileLike = File | str | os.PathLike[str]
+
+
+class Conversation:
+    """One question at a time. It holds a container from its first block of code until it is closed."""
+
+    def __init__(self, agent: "Agent", history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> None:
+        self._agent = agent
+        self.history = [Message.of(message) for message in history]
+        self.notebook = Notebook(agent.sandbox, _read_files(files))
+
+    def ask(self, question: str) -> Answer:
+        return self.stream(question).answer()
+
+    def stream(self, question: str, *, last: bool = False) -> Stream:
+        """With `last`, the conversation closes when the stream ends."""
+        _check(question)
+        cancellation = Cancellation()
+        return Stream(self._recorded(self._answer(question.strip(), cancellation), last), cancellation)
+
+    def close(self) -> None:
+        self.notebook.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _recorded(self, steps: Generator[Step, None, None], last: bool) -> Generator[Step, None, None]:
+        """Give the answer its steps and time."""
+        started, kept = time.monotonic(), []
+        try:
+            with closing(steps):
+                for step in steps:
+                    if isinstance(step, Answer):
+                        break
+                    if not isinstance(step, Delta):
+                        kept.append(step)
+                    yield step
+        finally:
+            if last:
+                self.close()
+        assert isinstance(step, Answer)
+        yield replace(step, steps=tuple(kept), seconds=round(time.monotonic() - started, 3))
+
+    def _answer(self, question: str, cancellation: Cancellation) -> Generator[Step, None, None]:
+        if self._agent.settings.mode == "auto" and not self.notebook.files and solver.is_bare_problem(question):
+            solution = solver.solve(question)
+            if solution.status in ("solved", "no_solution"):
+                yield Solved(question, solution)
+                self.history += [Message("user", question), Message("assistant", solution.answer)]
+                yield Answer("answered", solution.answer, solution.answer)
+                return
+        yield from self._ask_model(question, cancellation)
+
+    def _ask_model(self, question: str, cancellation: Cancellation) -> Iterator[Step]:
+        agent, task = self._agent, None
+        if agent.settings.mode != "text":
+            agent.sandbox.warm()
+        try:
+            model = agent.load_model()
+            task = Task(question, model, agent.settings, agent.prompts, agent.scorer, agent.max_tokens, cancellation)
+            start = Attempt(task, self._transcript(question), self.notebook)
+            best = yield from STRATEGIES[agent.settings.strategy](start)
+        except (ModelError, SandboxError) as error:
+            yield Answer("error", error=str(error), usage=task.usage if task else Usage())
+            return
+        self.history += [best.transcript.question, *best.transcript.work]
+        self.notebook = best.notebook
+        outcome = best.candidate
+        yield Answer(outcome.status, outcome.answer, outcome.text, usage=task.usage)
+
+    def _transcript(self, question: str) -> Transcript:
+        prompts, mode = self._agent.prompts, self._agent.settings.mode
+        instructions = [message.content for message in self.history if message.role == "system"]
+        turns = tuple(message for message in self.history if message.role != "system")
+        system = Message("system", "\n\n".join([prompts.render("system", mode=mode), *instructions]))
+        examples = (Message.of(turn) for turn in prompts.turns("examples", mode=mode))
+        files = [{"name": file.name, "start": _first_lines(file)} for file in self.notebook.files]
+        asked = prompts.render("question", question=question, files=files, mode=mode)
+        return Transcript((system, *examples), turns, Message("user", asked))
+
+
+def _check(question: str) -> None:
+    if not isinstance(question, str) or not question.strip():
+        raise InputError("The question is empty.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"The question is longer than {MAX_QUESTION_CHARACTERS:,} characters. Give data with --file.")
+    if question.encode(errors="ignore").decode() != question:
+        raise InputError("The question holds bytes that aren't text. Check the terminal's encoding.")
+
+
+def _read_files(files: Iterable[FileLike]) -> list[File]:
+    read = [file if isinstance(file, File) else File.read(file) for file in files]
+    names = [file.name for file in read]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"Two files are both named {twice}. Rename one.")
+    return read
+
+
+def _first_lines(file: File) -> str:
+    """Empty for a file that isn't text."""
+    start = file.data[:4096].decode("utf-8-sig", errors="replace")
+    lines = [line[:200] for line in start.splitlines() if line.strip()]
+    return "" if "\0" in start else "\n".join(lines[:5])

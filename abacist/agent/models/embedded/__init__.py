@@ -1,0 +1,63 @@
+"""A model that runs in this process: on llama.cpp for a CPU, and on PyTorch for the rest."""
+
+import logging
+import os
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from abacist.agent.models.embedded.source import Source
+from abacist.agent.models.protocol import Model
+from abacist.agent.settings import AgentSettings
+from abacist.errors import MissingExtraError, SetupError
+
+log = logging.getLogger(__name__)
+
+CONTEXT_TOKENS = 8192
+
+
+def load_embedded(name: str, settings: AgentSettings) -> Model:
+    source = Source.find(name)
+    context_tokens = settings.context_tokens or CONTEXT_TOKENS
+    if choose_engine(source, settings) == "torch":
+        from abacist.agent.models.embedded.on_torch import TorchModel
+
+        return TorchModel(source.weights(), context_tokens, settings.think, settings.threads)
+
+    from abacist.agent.models.embedded.conversion import as_gguf
+    from abacist.agent.models.embedded.on_llama import LlamaModel
+
+    threads = settings.threads or _cores()
+    return LlamaModel(as_gguf(source, settings.precision), context_tokens, settings.think, threads)
+
+
+def choose_engine(source: Source, settings: AgentSettings) -> Literal["llama", "torch"]:
+    installed = bool(find_spec("llama_cpp") and find_spec("gguf"))
+    if source.is_gguf or settings.engine == "llama":
+        if not installed:
+            raise MissingExtraError("llama", "Running a model on llama.cpp")
+        if not source.fits_llama():
+            raise SetupError(f"Abacist can't convert {source.name} for llama.cpp. Use --engine torch, or a GGUF file.")
+        return "llama"
+    if settings.engine == "torch" or _has_gpu() or not source.fits_llama():
+        return "torch"
+    if not installed:
+        log.info("Running on PyTorch. For four times the speed on a CPU: pip install 'abacist[llama]'")
+    return "llama" if installed else "torch"
+
+
+def _has_gpu() -> bool:
+    if not shutil.which("nvidia-smi") and not Path("/dev/kfd").exists():
+        return False  # Asking PyTorch would take seconds.
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _cores() -> int:
+    """Physical cores: a second thread on a core only slows llama.cpp down."""
+    import psutil
+
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(allowed, psutil.cpu_count(logical=False) or allowed)

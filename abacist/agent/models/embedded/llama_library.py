@@ -1,0 +1,148 @@
+"""The little of llama.cpp's C interface that Abacist uses."""
+
+import ctypes
+import os
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import llama_cpp as c
+import numpy as np
+
+from abacist.errors import ModelError, SetupError
+
+MAX_ROWS = 256
+MAX_OUTPUTS = 32
+
+_complaints: deque[str] = deque(maxlen=3)
+_ERROR = 4  # GGML_LOG_LEVEL_ERROR
+
+
+@c.llama_log_callback
+def _on_log(level: int, text: bytes, _: ctypes.c_void_p) -> None:
+    if level == _ERROR:
+        _complaints.append(text.decode(errors="replace").strip())
+
+
+c.llama_log_set(_on_log, ctypes.c_void_p(0))
+c.llama_backend_init()
+
+
+def _cause() -> str:
+    cause = _complaints[0] if _complaints else "it gave no reason"
+    _complaints.clear()
+    return cause
+
+
+def quantise(source: Path, target: Path, precision: str) -> None:
+    options = c.llama_model_quantize_default_params()
+    options.ftype = getattr(c, f"LLAMA_FTYPE_MOSTLY_{precision.upper()}")
+    options.allow_requantize = True
+    if c.llama_model_quantize(os.fsencode(source), os.fsencode(target), ctypes.byref(options)):
+        raise SetupError(f"llama.cpp could not quantise the model: {_cause()}")
+
+
+class Row(NamedTuple):
+    """One token of a forward pass."""
+
+    token: int
+    position: int
+    sequence: int
+    wants_logits: bool
+
+
+class Vocabulary:
+    def __init__(self, model: c.llama_model_p) -> None:
+        self._vocabulary = c.llama_model_get_vocab(model)
+        self.size = c.llama_vocab_n_tokens(self._vocabulary)
+        self.bos = self._special(c.llama_vocab_bos(self._vocabulary))
+        self.eos = self._special(c.llama_vocab_eos(self._vocabulary))
+
+    def encode(self, text: str) -> list[int]:
+        data = text.encode(errors="replace")
+        tokens = (c.llama_token * (len(data) + 2))()
+        return tokens[: c.llama_tokenize(self._vocabulary, data, len(data), tokens, len(tokens), False, True)]
+
+    def encode_prompt(self, text: str) -> list[int]:
+        lacks_bos = c.llama_vocab_get_add_bos(self._vocabulary) and not text.startswith(self.bos)
+        return self.encode(self.bos + text if lacks_bos else text)
+
+    def piece(self, token: int, controls: bool = False) -> bytes:
+        buffer = ctypes.create_string_buffer(512)
+        length = c.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, controls)
+        return buffer.raw[: max(length, 0)]
+
+    def ends_turn(self, token: int) -> bool:
+        return c.llama_vocab_is_eog(self._vocabulary, token)
+
+    def controls(self, text: str) -> set[str]:
+        tokens = set(self.encode(text))
+        return {self._special(token) for token in tokens if c.llama_vocab_is_control(self._vocabulary, token)}
+
+    def _special(self, token: int) -> str:
+        return self.piece(token, controls=True).decode(errors="replace") if token >= 0 else ""
+
+
+class Llama:
+    """A loaded model with one key-value cache, whose cells are shared by numbered sequences. Not thread-safe."""
+
+    def __init__(self, path: Path, context_tokens: int, sequences: int, threads: int) -> None:
+        options = c.llama_model_default_params()
+        options.load_mode = c.LLAMA_LOAD_MODE_NONE  # The weights are repacked, so mapping them would hold them twice.
+        self._model = c.llama_model_load_from_file(os.fsencode(path), options)
+        if not self._model:
+            raise SetupError(f"llama.cpp can't load {path}: {_cause()}")
+        self.context_tokens = min(context_tokens, c.llama_model_n_ctx_train(self._model))
+        self.vocabulary = Vocabulary(self._model)
+        self.chat_template = (c.llama_model_chat_template(self._model, None) or b"").decode()
+        shape = c.llama_context_default_params()
+        shape.n_ctx, shape.n_seq_max, shape.kv_unified = self.context_tokens, sequences, True
+        shape.n_batch = shape.n_ubatch = MAX_ROWS
+        shape.n_outputs_max = MAX_OUTPUTS
+        shape.n_threads = shape.n_threads_batch = threads
+        self._context = c.llama_init_from_model(self._model, shape)
+        if not self._context:
+            raise SetupError(f"llama.cpp can't make a context of {self.context_tokens} tokens: {_cause()}")
+        self._memory = c.llama_get_memory(self._context)
+        self._batch = c.llama_batch_init(MAX_ROWS, 0, 1)
+
+    def forward(self, rows: Sequence[Row]) -> bool:
+        """False, with nothing changed, if the cache has no room."""
+        batch = self._batch
+        batch.n_tokens = len(rows)
+        for index, row in enumerate(rows):
+            batch.token[index], batch.pos[index], batch.seq_id[index][0], batch.logits[index] = row
+            batch.n_seq_id[index] = 1
+        code = c.llama_decode(self._context, batch)
+        if code not in (0, 1):
+            raise ModelError(f"llama.cpp failed with code {code}: {_cause()}")
+        return code == 0
+
+    def logits(self, row: int) -> np.ndarray:
+        """Good until the next pass."""
+        return np.ctypeslib.as_array(c.llama_get_logits_ith(self._context, row), (self.vocabulary.size,))
+
+    def truncate(self, sequence: int, length: int) -> bool:
+        return c.llama_memory_seq_rm(self._memory, sequence, length, -1)
+
+    def share(self, source: int, target: int, length: int) -> None:
+        c.llama_memory_seq_cp(self._memory, source, target, 0, length)
+
+    def save(self, sequence: int, tokens: Sequence[int], path: Path) -> None:
+        array = (c.llama_token * len(tokens))(*tokens)
+        if not c.llama_state_seq_save_file(self._context, os.fsencode(path), sequence, array, len(tokens)):
+            raise OSError(_cause())
+
+    def restore(self, sequence: int, tokens: Sequence[int], path: Path) -> bool:
+        """Whether the file held the state for just these tokens."""
+        array, count = (c.llama_token * len(tokens))(), ctypes.c_size_t()
+        read = c.llama_state_seq_load_file(
+            self._context, os.fsencode(path), sequence, array, len(tokens), ctypes.byref(count)
+        )
+        return bool(read) and array[: count.value] == list(tokens)
+
+    def close(self) -> None:
+        c.llama_batch_free(self._batch)
+        c.llama_free(self._context)
+        c.llama_model_free(self._model)

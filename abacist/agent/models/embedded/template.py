@@ -1,0 +1,65 @@
+"""A model's chat template, which turns messages into the text that the model was trained on."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import NoReturn
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from abacist.agent.models.protocol import Message
+from abacist.errors import SetupError
+
+CHATML = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+_OVERRIDE = "/system_override"
+
+
+class ChatTemplate:
+    def __init__(self, source: str | None, think: bool, controls: Callable[[str], set[str]], **tokens: str) -> None:
+        """`controls` gives the control tokens, such as the end of a turn, that a text would be read to hold."""
+        self._source = source or CHATML
+        self._controls = controls
+        self._values = {"enable_thinking": think, **tokens}
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        environment.globals.update(raise_exception=_refuse, strftime_now=datetime.now().strftime)
+        # The generation tag only marks what to train on, so a block that does nothing can stand in for it.
+        plain = re.sub(r"(\{%-?\s*(?:end)?)generation(\s*-?%\})", r"\1with\2", self._source)
+        try:
+            self._template = environment.from_string(plain)
+        except jinja2.TemplateError as error:
+            raise SetupError(f"The model's chat template can't be read: {error}") from None
+
+    def prompt(self, messages: Sequence[Message]) -> str:
+        """Ends where the model is to write: in a new turn, or at the end of its unfinished one."""
+        if messages[-1].role == "assistant":
+            return self._render(messages[:-1], reply=True) + self._as_text(messages[-1].content)
+        return self._render(messages, reply=True)
+
+    def start(self, messages: Sequence[Message]) -> str:
+        """What a prompt that opens with these messages is likely to open with."""
+        return self._render([*messages, Message("user", "")], reply=False)
+
+    def _render(self, messages: Sequence[Message], reply: bool) -> str:
+        turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
+        if _OVERRIDE in self._source and turns[0]["role"] == "system":
+            turns[0]["content"] += f" {_OVERRIDE}"  # Or SmolLM3 adds today's date, which spoils caches and repeats.
+        try:
+            return self._template.render(messages=turns, add_generation_prompt=reply, **self._values)
+        except jinja2.TemplateError as error:
+            raise SetupError(f"The model's chat template refuses this conversation: {error}") from None
+
+    def _as_text(self, content: str) -> str:
+        """Break up control tokens with a zero-width space, so that no question or output can end a turn."""
+        for token in self._controls(content):
+            content = content.replace(token, f"{token[0]}\u200b{token[1:]}")
+        return content
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise jinja2.TemplateError(reason)

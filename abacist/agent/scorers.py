@@ -1,0 +1,65 @@
+"""Ways to rank answers without knowing the right one. Higher is better."""
+
+import math
+import pkgutil
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean
+
+from abacist.agent.arithmetic import strays_from
+from abacist.agent.steps import Ran, Solved, Status, Step
+from abacist.answers import last_box
+from abacist.errors import InputError, SetupError
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One attempt's work. `search` also scores unfinished ones, which have no answer or text yet."""
+
+    question: str
+    status: Status
+    answer: str | None
+    text: str
+    steps: tuple[Step, ...] = ()
+    logprobs: tuple[float, ...] = ()
+    """Of the tokens that the model wrote, so without tool results. Only the `logprob` scorer asks for them."""
+
+
+Scorer = Callable[[Candidate], float]
+
+
+def heuristic(candidate: Candidate) -> float:
+    """Favours a short reply with a boxed answer."""
+    text = candidate.text
+    form = 2 if last_box(text) is not None else 1 if re.search(r"\d", text) else 0
+    return form + 1.5 * math.exp(-len(text) / 500)
+
+
+def logprob(candidate: Candidate) -> float:
+    """Favours what the model was surest of."""
+    if not candidate.logprobs:
+        raise SetupError("This model gives no log-probabilities. Choose another --scorer.")
+    return fmean(candidate.logprobs)
+
+
+def execution(candidate: Candidate) -> float:
+    """Favours an answer that code produced without error."""
+    runs = [step for step in candidate.steps if isinstance(step, Ran)]
+    outputs = [f"{run.stdout} {run.value or run.assigned or ''}" for run in runs if run.status == "ok"]
+    outputs += [step.solution.answer for step in candidate.steps if isinstance(step, Solved)]
+    produced = bool(candidate.answer and outputs) and not strays_from(candidate.answer or "", outputs, digits=1)
+    failures = sum(run.status != "ok" for run in runs)
+    return (candidate.answer is not None) + 0.5 * bool(outputs) + produced - 0.4 * failures / max(len(runs), 1)
+
+
+def find_scorer(name: str) -> Scorer:
+    built_in = {scorer.__name__: scorer for scorer in (execution, heuristic, logprob)}
+    if name in built_in:
+        return built_in[name]
+    if ":" not in name:
+        raise InputError(f"There is no scorer {name!r}. Choose {', '.join(built_in)}, or give MODULE:NAME.")
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"Can't load the scorer {name!r}: {error}") from None

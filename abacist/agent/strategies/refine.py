@@ -1,0 +1,29 @@
+"""Draft, criticise, revise; keep a revision only if it scores at least as well."""
+
+from collections.abc import Generator
+
+from abacist.agent.attempt import Attempt
+from abacist.agent.steps import Critique, Note, Step
+
+
+def refine(start: Attempt) -> Generator[Step, None, Attempt]:
+    task, best = start.task, start
+    with start.notebook:
+        yield from start.run()
+    sample = 0
+    for _ in range(task.settings.rounds):
+        if task.seconds_left <= 0:
+            break
+        revision = best.revision(sample)
+        critique = revision.aside(task.prompts.render("critique"), tokens=max(task.max_tokens // 8, 200))
+        yield Critique(critique)
+        revision.tell(task.prompts.render("revise", mode=task.settings.mode))
+        with revision.notebook:
+            revised = yield from revision.run()
+        if task.scorer(revised) >= task.scorer(best.candidate):
+            best = revision
+            yield Note("Keeping the revision.")
+        else:
+            sample += 1  # The likeliest words would only bring the same revision again.
+            yield Note("The revision scores lower, so the earlier answer stands.")
+    return best

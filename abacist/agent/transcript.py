@@ -1,0 +1,67 @@
+"""The messages that the model sees, and how they are shortened to fit its context."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from abacist.agent.models.protocol import Message, estimate_tokens
+
+OLD_TURN_CHARACTERS = 400
+
+
+def cut_middle(text: str, limit: int) -> str:
+    """Keep both ends: output starts with what it is and ends with the result or the error."""
+    if len(text) <= limit:
+        return text
+    keep = max(limit - 40, 2) // 2
+    return f"{text[:keep]}\n[… {len(text) - 2 * keep} characters cut …]\n{text[-keep:]}"
+
+
+def size(messages: Sequence[Message]) -> int:
+    return estimate_tokens(message.content for message in messages)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    preamble: tuple[Message, ...]
+    """The system prompt and the examples."""
+    history: tuple[Message, ...]
+    question: Message
+    work: tuple[Message, ...] = ()
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (*self.preamble, *self.history, self.question, *self.work)
+
+    def add(self, message: Message) -> "Transcript":
+        """Two messages in a row from one side become one, since many chat templates insist on turns."""
+        if self.work and self.work[-1].role == message.role:
+            joined = Message(message.role, f"{self.work[-1].content.rstrip()}\n{message.content}")
+            return replace(self, work=(*self.work[:-1], joined))
+        if not self.work and message.role == "user":
+            return replace(self, question=Message("user", f"{self.question.content}\n\n{message.content}"))
+        return replace(self, work=(*self.work, message))
+
+    def fit(self, tokens: int) -> "Transcript":
+        """The fullest version within the limit, or else the shortest. The question is never cut."""
+        version = self
+        for version in self._ever_shorter():
+            if size(version.messages) <= tokens:
+                break
+        return version
+
+    def _ever_shorter(self) -> Iterator["Transcript"]:
+        yield self
+        yield (short := replace(self, history=_cut(self.history), work=_cut(self.work[:-2]) + self.work[-2:]))
+        while short.history:
+            # A quarter at a time, so that the model's cache of the rest stays good for several turns.
+            kept = short.history[len(short.history) // 4 + 1 :]
+            start = next((index for index, message in enumerate(kept) if message.role == "user"), len(kept))
+            yield (short := replace(short, history=kept[start:]))
+        while len(short.work) > 3:
+            yield (short := replace(short, work=short.work[2:]))
+        yield (short := replace(short, preamble=short.preamble[:1]))
+        yield replace(short, work=_cut(short.work))
+
+
+def _cut(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    return tuple(Message(message.role, cut_middle(message.content, OLD_TURN_CHARACTERS)) for message in messages)
