@@ -1,6 +1,10 @@
 """Run untrusted Python in a locked-down container or jail."""
 
+from abacist.sandbox.backend import Report
+from abacist.sandbox.pool import PoolStats
 from abacist.sandbox.result import File, Result
+from abacist.sandbox.sandbox import Sandbox
+from abacist.sandbox.session import Session
 from abacist.sandbox.settings import SandboxSettings
 
-__all__ = ["File", "Result", "SandboxSettings"]
+__all__ = ["File", "PoolStats", "Report", "Result", "Sandbox", "SandboxSettings", "Session"]

@@ -1,11 +1,13 @@
 """What goes into a sandbox and what comes out of it."""
 
 import base64
+import itertools
 import mimetypes
 import os
-import unicodedata
+import re
+from collections.abc import Container
 from dataclasses import dataclass, field, fields
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from abacist.errors import InputError
@@ -14,17 +16,18 @@ Status = Literal["ok", "error", "timeout", "memory"]
 
 MAX_FILE_BYTES = 48 * 2**20
 _MAX_NAME_BYTES = 255
+_UNSAFE = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNSAFE_ON_SOME_SYSTEM = re.compile(_UNSAFE.pattern + r'|[:*?"<>|\u202a-\u202e\u2066-\u2069]')
 # The built-in table alone, so that a type doesn't depend on the machine.
 _MEDIA_TYPES = mimetypes.MimeTypes()
 
 
-def is_safe_name(name: str) -> bool:
-    """Whether the name stays inside any folder that it is joined to, and shows as what it is."""
-    return (
-        name not in ("", ".", "..")
-        and not any(char in "/\\" or unicodedata.category(char) in ("Cc", "Cs") for char in name)
-        and len(name.encode()) <= _MAX_NAME_BYTES
-    )
+def safe_name(name: str, taken: Container[str] = ()) -> str:
+    """The nearest name that stays inside the folder that it is joined to, on any system, and isn't taken."""
+    name = _UNSAFE_ON_SOME_SYSTEM.sub("_", name).strip(". ") or "file"
+    stem, suffix = PurePosixPath(name).stem.encode()[:200].decode(errors="ignore"), PurePosixPath(name).suffix[:10]
+    numbered = (f"{stem}-{number}{suffix}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([stem + suffix], numbered) if each not in taken)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class File:
     data: bytes = field(repr=False)
 
     def __post_init__(self) -> None:
-        if not is_safe_name(self.name):
+        if self.name in ("", ".", "..") or _UNSAFE.search(self.name) or len(self.name.encode()) > _MAX_NAME_BYTES:
             raise InputError(
                 f"{self.name[:80]!r} can't be a file name: it must have 1 to {_MAX_NAME_BYTES} bytes, "
                 "with no slash and no control character."

@@ -20,6 +20,9 @@ class SandboxSettings(Settings):
     disk_mb: int = Field(64, ge=1, le=2**20, description="Size of a session's writable space in MiB.")
     output_kb: int = Field(256, ge=1, le=2**16, description="KiB kept of each output stream; the middle is cut.")
     image: str | None = Field(None, description="A Docker image with Python 3.9+, in place of the built-in one.")
+    base_image: str = Field(
+        "python:3.11-slim", description="What the built-in image is built on. 'host' takes this machine's Python."
+    )
     runtime: str | None = Field(None, description="Docker's container runtime, such as runsc for gVisor.")
     pool_size: int = Field(4, ge=1, le=1024, description="Most sessions that hold a container at one time.")
     pool_wait: float = Field(60.0, ge=0, le=86_400, description="Seconds that a session waits for a free container.")

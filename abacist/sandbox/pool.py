@@ -1,0 +1,164 @@
+"""Warm runners, lent to one session at a time, in the order in which sessions asked."""
+
+import logging
+import threading
+import time
+import uuid
+from collections import deque
+from dataclasses import dataclass
+
+from abacist.errors import CancelledError, SandboxBusyError, SetupError
+from abacist.sandbox import preloading
+from abacist.sandbox.backend import Backend, Report
+from abacist.sandbox.link import Link
+from abacist.sandbox.settings import SandboxSettings
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class PoolStats:
+    idle: int
+    busy: int
+    waiting: int
+    """Sessions that are waiting for a container."""
+
+
+class Pool:
+    def __init__(self, settings: SandboxSettings) -> None:
+        self.settings = settings
+        self.id = uuid.uuid4().hex
+        self.closed = False
+        self.report: Report | None = None
+        """Of the runner that was last given back."""
+        self._backend: Backend | None = None
+        self._preparing = threading.Lock()
+        self._lock = threading.RLock()  # reentrant, since a session that is collected gives its runner back
+        self._idle: list[Link] = []
+        self._busy: set[Link] = set()
+        self._leaving: list[Link] = []
+        self._queue: deque[threading.Condition] = deque()
+
+    @property
+    def preloads_take_memory(self) -> bool:
+        return self._backend is None or self._backend.preloads_take_memory
+
+    def stats(self) -> PoolStats:
+        with self._lock:
+            return PoolStats(sum(link.alive for link in self._idle), len(self._busy), len(self._queue))
+
+    def warm(self) -> None:
+        with self._lock:
+            self._drop_dead()
+            if not self.closed and not self._idle and len(self._busy) < self.settings.pool_size:
+                self._idle.append(Link(self._prepared_backend))
+            for link in self._idle[:1]:
+                link.load(name for name in preloading.affordable(self.settings.memory_mb) if name in preloading.LIGHT)
+
+    def acquire(self, modules: list[str], lean: bool, cancelled: threading.Event) -> Link:
+        """Lend a runner with these modules. If `lean`, it holds no other heavy library."""
+        deadline = time.monotonic() + self.settings.pool_wait
+        turn = threading.Condition(self._lock)
+        with turn:
+            self._queue.append(turn)
+            try:
+                while True:
+                    if self.closed or cancelled.is_set():
+                        raise CancelledError("The sandbox was closed." if self.closed else "The session was closed.")
+                    if self._queue[0] is turn and len(self._busy) < self.settings.pool_size:
+                        return self._take(modules, lean)
+                    if self._backend is None:  # the wait for an image to build doesn't count
+                        deadline = time.monotonic() + self.settings.pool_wait
+                    if time.monotonic() >= deadline:
+                        raise SandboxBusyError(
+                            f"All {self.settings.pool_size} of the sandbox's containers stayed busy for "
+                            f"{self.settings.pool_wait:g} s. Close a session, try again, or raise --pool-size."
+                        )
+                    turn.wait(POLL_SECONDS)
+            finally:
+                self._queue.remove(turn)
+                self._wake_next()
+
+    def _take(self, modules: list[str], lean: bool) -> Link:
+        self._drop_dead()
+        needed = preloading.heavy_packages(modules)
+        fitting = [each for each in self._idle if not lean or preloading.heavy_packages(each.loaded) <= needed]
+        if fitting or len(self._idle) + len(self._busy) >= self.settings.pool_size:
+            link = min(fitting or self._idle, key=lambda each: (len(set(modules) - each.loaded), len(each.loaded)))
+            self._idle.remove(link)
+            if not fitting:
+                link.restart()
+        else:
+            link = Link(self._prepared_backend)
+        self._busy.add(link)
+        link.load(modules)
+        return link
+
+    def release(self, link: Link) -> None:
+        """The runner cleans up in its own time. If it can't, it exits before it reads the next session's code."""
+        link.reset()
+        with self._lock:
+            self.report = link.report or self.report
+            if link in self._busy:
+                self._busy.remove(link)
+                self._idle.append(link)
+            self._wake_next()
+
+    def _wake_next(self) -> None:
+        if self._queue and len(self._busy) < self.settings.pool_size:
+            self._queue[0].notify()
+
+    def _drop_dead(self) -> None:
+        if dead := [link for link in self._idle if not link.alive]:
+            self._idle = [link for link in self._idle if link not in dead]
+            self._leaving = [link for link in self._leaving + dead if not link.gone]
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed = True
+            links = [*self._idle, *self._busy]
+            self._leaving += links
+            self._idle, self._busy = [], set()
+        for link in links:
+            link.close()
+        for link in self._leaving:
+            link.join()
+        if self._backend:
+            self._backend.close()
+
+    def _prepared_backend(self) -> Backend:
+        with self._preparing:
+            if self._backend is None:
+                backend = _choose_backend(self.settings, self.id)
+                backend.prepare()
+                self._backend = backend
+            return self._backend
+
+
+def _choose_backend(settings: SandboxSettings, owner: str) -> Backend:
+    if settings.backend == "jail":
+        return _jail(settings)
+    from abacist.sandbox.container import DockerBackend
+
+    try:
+        backend: Backend = DockerBackend(settings, owner)
+    except SetupError as no_docker:
+        if settings.backend == "docker":
+            raise
+        try:
+            backend = _jail(settings)
+        except SetupError as no_jail:
+            raise SetupError(f"{no_docker}\nThe jail can't take its place: {no_jail}") from None
+        log.warning("Running code in the jail. %s", no_docker)
+    else:
+        if settings.backend == "auto":
+            log.info("Running code in Docker")
+    return backend
+
+
+def _jail(settings: SandboxSettings) -> Backend:
+    from abacist.sandbox.jail import JailBackend
+
+    return JailBackend(settings)

@@ -1,0 +1,132 @@
+"""The runner as process 1 of a container. Docker sets the limits; this keeps one session from the next."""
+
+from __future__ import annotations
+
+import os
+import resource
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .confinement import Confinement
+
+_CGROUP = Path("/sys/fs/cgroup")
+_WRITABLE = ("/tmp", "/dev/shm", "/dev/mqueue")
+_IPC_TABLES = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
+_RESOURCES = sorted({value for name, value in vars(resource).items() if name.startswith("RLIMIT_")})
+
+
+class Container(Confinement):
+    def __init__(self) -> None:
+        if os.getpid() != 1:
+            raise RuntimeError("The runner must be process 1 of its container.")
+        super().__init__("/tmp")
+        self.empty_sizes = {folder: _size(folder) for folder in _WRITABLE if os.access(folder, os.W_OK)}
+        self.ipc_tables = [os.open(path, os.O_RDONLY) for path in _IPC_TABLES if os.access(path, os.R_OK)]
+        counters = (_CGROUP / "memory.events", _CGROUP / "memory/memory.oom_control")
+        self.oom_counter = next((os.open(path, os.O_RDONLY) for path in counters if path.exists()), None)
+        self.oom_kills = self._count_oom_kills()
+        self.inheritance = _inheritance()
+
+    def describe(self) -> dict[str, Any]:
+        status = _table(Path("/proc/self/status"))
+        quota, _, period = (_read("cpu.max", "cpu/cpu.cfs_quota_us") or "").partition(" ")
+        microseconds, period = _number(quota), period or _read("cpu/cpu.cfs_period_us") or ""
+        memory, with_swap = _number(_read("memory.max", "memory/memory.limit_in_bytes")), None
+        if swap := _read("memory.swap.max", "memory/memory.memsw.limit_in_bytes"):
+            with_swap = _number(swap) if not (_CGROUP / "memory.swap.max").exists() else _sum(memory, _number(swap))
+        disk = os.statvfs("/tmp")
+        return {
+            "memory_bytes": memory,
+            "can_swap": with_swap != memory and _table(Path("/proc/meminfo"))["SwapTotal"] != "0 kB",
+            "cpus": microseconds / int(period) if microseconds else None,
+            "processes": _number(_read("pids.max", "pids/pids.max")),
+            "open_files": resource.getrlimit(resource.RLIMIT_NOFILE)[1],
+            "disk_bytes": disk.f_blocks * disk.f_frsize,
+            "user": os.getuid(),
+            "capabilities": int(status["CapEff"], 16) | int(status["CapBnd"], 16),
+            "no_new_privileges": status.get("NoNewPrivs") == "1",
+            "read_only_root": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
+        }
+
+    def enter(self) -> None:
+        super().enter()
+        for descriptor in (*self.ipc_tables, self.oom_counter):
+            if descriptor is not None:
+                os.close(descriptor)
+        # When memory runs out, the kernel should kill the session and not the supervisor.
+        with suppress(OSError):
+            descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+            os.write(descriptor, b"1000")
+            os.close(descriptor)
+
+    def pause(self, pid: int) -> None:
+        _signal_all(signal.SIGSTOP)
+
+    def end_block(self, pid: int) -> None:
+        for name in os.listdir("/proc"):  # noqa: PTH208
+            if name.isdigit() and int(name) not in (1, pid):
+                with suppress(ProcessLookupError):
+                    os.kill(int(name), signal.SIGKILL)
+        self.oom_kills = self._count_oom_kills()
+
+    def killed_for_memory(self) -> bool:
+        return self._count_oom_kills() > self.oom_kills
+
+    def _count_oom_kills(self) -> int:
+        words = os.pread(self.oom_counter, 4096, 0).split() if self.oom_counter is not None else []
+        return int(words[words.index(b"oom_kill") + 1]) if b"oom_kill" in words else 0
+
+    def kill_all(self) -> None:
+        _signal_all(signal.SIGKILL)
+
+    def clean(self) -> None:
+        with suppress(ChildProcessError):
+            while True:
+                os.wait()
+        super().clean()
+        if any(os.pread(table, 512, 0).count(b"\n") > 1 for table in self.ipc_tables):
+            raise RuntimeError("The last session left a System V IPC object.")
+        if _inheritance() != self.inheritance:
+            raise RuntimeError("The last session changed the supervisor's limits or priority.")
+
+    def used_folders(self) -> list[str]:
+        return [folder for folder, empty in self.empty_sizes.items() if _size(folder) != empty]
+
+
+def confine(config: dict[str, Any]) -> Confinement:
+    return Container()
+
+
+def _signal_all(number: int) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(-1, number)
+
+
+def _size(folder: str) -> int:
+    """On Linux's file systems in memory, a folder's size counts its entries. On gVisor's it is 0."""
+    return os.stat(folder).st_size or len(os.listdir(folder))  # noqa: PTH116, PTH208
+
+
+def _inheritance() -> tuple[Any, ...]:
+    """What a process of the same user may change about the supervisor, and a later session would inherit."""
+    limits = [resource.getrlimit(each) for each in _RESOURCES]
+    return limits, os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)
+
+
+def _read(*names: str) -> str | None:
+    """The first of these control files that exists: cgroup v2 and v1 name them differently."""
+    return next(((_CGROUP / name).read_text().strip() for name in names if (_CGROUP / name).exists()), None)
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text and text.isdigit() else None
+
+
+def _sum(first: int | None, second: int | None) -> int | None:
+    return None if first is None or second is None else first + second
+
+
+def _table(path: Path) -> dict[str, str]:
+    return {key: value.strip() for key, _, value in (line.partition(":") for line in path.read_text().splitlines())}

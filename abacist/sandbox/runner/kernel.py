@@ -1,0 +1,122 @@
+"""A session's own process: it takes blocks from the supervisor, runs them and replies."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import mmap
+import os
+import signal
+import site
+import sys
+from contextlib import suppress
+from json import dumps, loads
+from os import _exit, dup2, getpid, write
+from typing import Any, NoReturn
+
+from . import protocol
+from .files import WorkFolder
+from .notebook import Notebook, interrupt
+from .protocol import HEADER
+
+_RESERVE_BYTES = 4 * 2**20
+
+
+def prepare_interpreter() -> None:
+    """Called once in the supervisor, so that no session pays for it."""
+    sys.argv = [""]
+    site.setquit()
+    vars(builtins)["display"] = lambda *values: print(*map(repr, values), sep="\n")  # noqa: T201
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)  # long numbers are the point here, and the clock bounds them
+    os.environ["MPLBACKEND"] = f"module://{__package__}.plots"
+
+
+class Kernel:
+    def __init__(self, requests: int, replies: int, stdout: int, stderr: int, output_limit: int) -> None:
+        self.requests = io.BufferedReader(io.FileIO(requests))
+        self.replies, self.stdout, self.stderr = replies, stdout, stderr
+        self.pid = getpid()
+        self.folder = WorkFolder()
+        self.notebook = Notebook(output_limit)
+        self.streams: list[io.TextIOWrapper] = []
+        sys.path.append(self.folder.path)
+        _reseed()
+
+    def serve(self) -> NoReturn:
+        try:
+            while True:
+                self._restore_process()
+                if not self.requests.read(HEADER.size):
+                    _exit(0)
+                self._run(loads(self.requests.readline()))
+        except MemoryError:
+            _exit(protocol.OUT_OF_MEMORY_EXIT)
+
+    def _restore_process(self) -> None:
+        """Undo what the last block may have done to the things that the next one relies on."""
+        signal.signal(signal.SIGINT, interrupt)
+        dup2(self.stdout, 1)
+        dup2(self.stderr, 2)
+        if not self.streams or any(map(_is_closed, self.streams)):
+            self.streams = [io.TextIOWrapper(io.BytesIO()), _unbuffered(1), _unbuffered(2)]
+        sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__ = self.streams  # type: ignore[misc]
+
+    def _run(self, request: dict[str, Any]) -> None:
+        self.folder.receive(request["files"], self.requests)
+        _reap()
+        with _reserve():
+            failure = self.notebook.run(request["code"])
+        if getpid() != self.pid:
+            _exit(0)  # a fork that ran off the end of the block
+        with suppress(Exception):
+            sys.stdout.flush()  # in case the block put a buffered stream there
+        reply = self.notebook.conclude(failure)
+        files, left_out = self.folder.changes(self.notebook.plots())
+        reply["left_out"] = left_out
+        reply["files"] = [(file.name, file.size) for file in files]
+        label = protocol.parcel_label(dumps(reply))
+        self._send(HEADER.pack(protocol.REPLY, len(label) + sum(file.size for file in files)) + label)
+        for file in files:
+            for chunk in file.chunks():
+                self._send(chunk)
+
+    def _send(self, data: bytes) -> None:
+        while data:
+            data = data[write(self.replies, data) :]
+
+
+def _unbuffered(descriptor: int) -> io.TextIOWrapper:
+    """What was printed must be out of this process before it is killed."""
+    raw = io.FileIO(descriptor, "w", closefd=False)
+    return io.TextIOWrapper(raw, encoding="utf-8", errors="backslashreplace", write_through=True)
+
+
+def _is_closed(stream: io.TextIOWrapper) -> bool:
+    try:
+        return stream.closed
+    except ValueError:  # detached
+        return True
+
+
+def _reserve() -> Any:
+    """Address space that is given back after the block, so that there is room to report a MemoryError."""
+    try:
+        return mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
+    except OSError:
+        return suppress()
+
+
+def _reap() -> None:
+    """The last block's processes were killed, and until they are reaped they count against the limit."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _reseed() -> None:
+    """Forks share their parent's random state. Python reseeds its own `random`, but not these."""
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(list(os.urandom(16)))
+    if sympy_random := sys.modules.get("sympy.core.random"):
+        sympy_random.seed()

@@ -1,0 +1,38 @@
+"""Import libraries in the supervisor, so that every later session gets them for the price of a fork."""
+
+from __future__ import annotations
+
+import gc
+import io
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+
+def preload(names: list[str]) -> None:
+    for name in names:
+        # The image may lack the library. If it matters, the block's own import will say so.
+        with suppress(Exception):
+            module = import_module(name)
+            if name in _FIRST_USES:
+                _FIRST_USES[name](module)
+    gc.collect()
+
+
+def _use_sympy(sympy: Any) -> None:
+    x = sympy.Symbol("x")
+    str(sympy.solve(sympy.Eq(3 * x**2, 7), x))
+    str(sympy.simplify(sympy.integrate(x / 2, x)).evalf())
+    sympy.core.cache.clear_cache()
+
+
+def _use_pyplot(pyplot: Any) -> None:
+    pyplot.plot([0, 1])
+    pyplot.savefig(io.BytesIO(), format="png")
+    pyplot.close("all")
+    # Open fonts share their file position with every fork.
+    import_module("matplotlib.font_manager")._get_font.cache_clear()
+
+
+# These import much of themselves only when they are first used.
+_FIRST_USES = {"sympy": _use_sympy, "matplotlib.pyplot": _use_pyplot}

@@ -1,0 +1,60 @@
+"""The way in: a pool of warm containers that run blocks of Python."""
+
+import weakref
+from collections.abc import Iterable
+from typing import Any, Self
+
+from abacist.errors import SandboxError
+from abacist.sandbox.backend import Report
+from abacist.sandbox.pool import Pool, PoolStats
+from abacist.sandbox.result import File, Result
+from abacist.sandbox.session import Session
+from abacist.sandbox.settings import SandboxSettings
+
+
+class Sandbox:
+    """Takes the fields of `SandboxSettings` as keywords. It starts nothing until it is used, and is thread-safe."""
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = SandboxSettings(**settings)
+        self._pool = Pool(self.settings)
+        # Also at exit, and when neither the sandbox nor any of its sessions is referred to any more.
+        self._close = weakref.finalize(self, self._pool.close)
+
+    @property
+    def id(self) -> str:
+        """The value of the label `abacist.sandbox` on this sandbox's containers."""
+        return self._pool.id
+
+    def run(self, code: str, files: Iterable[File] = ()) -> Result:
+        """Run one block in a fresh session."""
+        with Session(self._pool, self, files, single_block=True) as session:
+            return session.run(code)
+
+    def session(self, files: Iterable[File] = ()) -> Session:
+        """The files are in the session's working folder from its first block, and again after lost state."""
+        return Session(self._pool, self, files)
+
+    def warm(self) -> None:
+        """Get a container ready in the background. If that fails, the first block tries again and says why."""
+        self._pool.warm()
+
+    def check(self) -> Report:
+        """Run a trial block, and report the back end, the image and the limits that are really in force."""
+        result = self.run("6 * 7")
+        if result.value != "42" or not self._pool.report:
+            raise SandboxError(f"The sandbox started, but couldn't run a trial block. {result.stderr}".strip())
+        return self._pool.report
+
+    def stats(self) -> PoolStats:
+        return self._pool.stats()
+
+    def close(self) -> None:
+        """Stop the running blocks, and remove the containers."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
