@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +13,7 @@ import httpx2
 import openai
 from openai.types.chat import ChatCompletionChunk
 
-from abacist.agent.models.protocol import Finish, Piece, Request, estimate_tokens
+from abacist.agent.models.protocol import Finish, Piece, Request, estimate_tokens, trial
 from abacist.agent.settings import AgentSettings
 from abacist.errors import AbacistError, ContextOverflowError, InputError, ModelError, SetupError
 
@@ -44,7 +44,7 @@ class Endpoint:
             api_key=self._key or "unused",
             timeout=openai.Timeout(SILENCE_SECONDS, connect=10),
         )
-        self._address = self._client.base_url.netloc.decode()
+        self.address = self._client.base_url.netloc.decode()
         self._refused: set[str] = set()
         self.context_tokens = settings.context_tokens or CONTEXT_TOKENS
         self.name = settings.model or self._only_model()
@@ -64,7 +64,7 @@ class Endpoint:
                 request.cancellation.check()
                 yield from reply.read(chunk)
         if reply.finish_reason is None and not reply.usage:
-            raise ModelError(f"The endpoint at {self._address} broke off its reply, or is not a chat endpoint.")
+            raise ModelError(f"The endpoint at {self.address} broke off its reply, or is not a chat endpoint.")
         if reply.thought:
             self._refused.add("stop")  # A stop string can fire in the thinking, so it gets none from now on.
         if sent_stop and reply.stopped_in_thought:
@@ -123,7 +123,7 @@ class Endpoint:
         names = self.served_models()
         if len(names) != 1:
             offer = ", ".join(names[:20]) or "none"
-            raise SetupError(f"Name a model with --model. The endpoint at {self._address} lists: {offer}.")
+            raise SetupError(f"Name a model with --model. The endpoint at {self.address} lists: {offer}.")
         return names[0]
 
     def _notice_truncation(self, reply: "_Reply") -> None:
@@ -146,7 +146,7 @@ class Endpoint:
         body = getattr(error, "body", None)
         said = str(body.get("message", body) if isinstance(body, dict) else body or error)
         said = (said.replace(self._key, "[key]") if len(self._key) > 3 else said)[:500]
-        endpoint = f"The endpoint at {self._address}"
+        endpoint = f"The endpoint at {self.address}"
         if _OVERFLOW.search(f"{error} {body}"):
             return ContextOverflowError(f"The conversation is too long for the model: {said}")
         match error:
@@ -163,6 +163,11 @@ class Endpoint:
             case openai.APIConnectionError():
                 return ModelError(f"{endpoint} can't be reached. Check --base-url, and that the server is running.")
         return ModelError(f"{endpoint} failed in the middle of its reply: {said}")
+
+
+def check_endpoint(settings: AgentSettings) -> dict[str, str]:
+    with closing(Endpoint(settings)) as endpoint:
+        return {"name": endpoint.name, "endpoint": endpoint.address, **trial(endpoint)}
 
 
 class _Reply:

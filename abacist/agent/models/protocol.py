@@ -63,6 +63,13 @@ class Model(Protocol):
     def close(self) -> None: ...
 
 
+def trial(model: Model) -> dict[str, str]:
+    """Have the model say a little, to see that it can."""
+    for _ in model.generate(Request([Message("user", "Say yes.")], max_tokens=16)):
+        pass
+    return {"state": "answers", "context": f"{model.context_tokens:,} tokens"}
+
+
 def estimate_tokens(texts: Iterable[str]) -> int:
     """Errs on the high side for prose: three bytes make a token in code, numbers and Chinese alike."""
     return sum(math.ceil(len(text.encode(errors="replace")) / 3) + 4 for text in texts)

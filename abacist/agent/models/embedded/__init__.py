@@ -3,12 +3,13 @@
 import logging
 import os
 import shutil
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from abacist.agent.models.embedded.source import Source
-from abacist.agent.models.protocol import Model
+from abacist.agent.models.protocol import Model, trial
 from abacist.agent.settings import AgentSettings
 from abacist.errors import MissingExtraError, SetupError
 
@@ -30,6 +31,22 @@ def load_embedded(name: str, settings: AgentSettings) -> Model:
 
     threads = settings.threads or _cores()
     return LlamaModel(as_gguf(source, settings.precision), context_tokens, settings.think, threads)
+
+
+def check_embedded(name: str, settings: AgentSettings) -> dict[str, str]:
+    """Have the model write a token, unless that would take a download or a conversion."""
+    from abacist.agent.models.embedded.conversion import is_converted
+
+    source = Source.find(name)
+    engine = choose_engine(source, settings)
+    facts = {"name": name, "engine": "PyTorch" if engine == "torch" else "llama.cpp"}
+    if engine == "torch" or not is_converted(source, settings.precision):
+        if not source.has_weights():
+            return facts | {"state": "will be downloaded at the first question"}
+        if engine == "llama":
+            return facts | {"state": "downloaded; will be converted at the first question"}
+    with closing(load_embedded(name, settings)) as model:
+        return facts | trial(model)
 
 
 def choose_engine(source: Source, settings: AgentSettings) -> Literal["llama", "torch"]:

@@ -26,6 +26,10 @@ def gguf_name(source: Source, precision: Precision) -> str:
     return f"{Path(source.name).resolve().name}-{source.revision}-{precision}-v{RECIPE}.gguf"
 
 
+def is_converted(source: Source, precision: Precision) -> bool:
+    return source.is_gguf or WEIGHTS.find(gguf_name(source, precision)) is not None
+
+
 def as_gguf(source: Source, precision: Precision) -> Path:
     if source.is_gguf:
         return source.path

@@ -12,7 +12,7 @@ import numpy as np
 
 from abacist.errors import ModelError, SetupError
 
-MAX_ROWS = 256
+MAX_ROWS = 128
 MAX_OUTPUTS = 32
 
 _complaints: deque[str] = deque(maxlen=3)
@@ -96,6 +96,7 @@ class Llama:
         self.context_tokens = min(context_tokens, c.llama_model_n_ctx_train(self._model))
         self.vocabulary = Vocabulary(self._model)
         self.chat_template = (c.llama_model_chat_template(self._model, None) or b"").decode()
+        self.can_rewind = not (c.llama_model_is_recurrent(self._model) or c.llama_model_is_hybrid(self._model))
         shape = c.llama_context_default_params()
         shape.n_ctx, shape.n_seq_max, shape.kv_unified = self.context_tokens, sequences, True
         shape.n_batch = shape.n_ubatch = MAX_ROWS

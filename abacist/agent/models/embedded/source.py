@@ -29,7 +29,7 @@ class Source:
     on_hub: bool = False
 
     @classmethod
-    def find(cls, name: str, download: bool = True) -> "Source":
+    def find(cls, name: str) -> "Source":
         """Uses the network only for a model that has never been fetched."""
         path = Path(name).expanduser()
         if name and (path.is_file() or (path / "config.json").is_file()):
@@ -40,8 +40,7 @@ class Source:
 
         with _hub_errors(name):
             cached = try_to_load_from_cache(name, "config.json")
-            config = cached if isinstance(cached, str) else None
-            config = config or hf_hub_download(name, "config.json", local_files_only=not download)
+            config = cached if isinstance(cached, str) else hf_hub_download(name, "config.json")
         return cls(name, Path(config).parent, on_hub=True)
 
     @property
