@@ -8,10 +8,10 @@ from typing import Any, Protocol
 
 from abacist.sandbox.settings import SandboxSettings
 
+MAX_FILES_ON_DISK = 10_000
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
-    "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",  # so that a set prints in the same order every time
     # A numerical library's threads would count against the limits on processes and memory.
     "OMP_NUM_THREADS": "1",

@@ -15,7 +15,7 @@ from docker.utils.socket import STDOUT, frames_iter
 import docker
 from abacist.errors import SandboxError, SetupError
 from abacist.sandbox import image
-from abacist.sandbox.backend import ENVIRONMENT, Report, boot_arguments, mebibytes, runner_program
+from abacist.sandbox.backend import ENVIRONMENT, MAX_FILES_ON_DISK, Report, boot_arguments, mebibytes, runner_program
 from abacist.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 LABEL = "abacist.sandbox"
 USER = "65534:65534"
 _CPU_PERIOD = 100_000
-_MAX_FILES_ON_DISK = 10_000
 _ORPHAN_SECONDS = 300
 
 
@@ -43,7 +42,7 @@ def host_limits(settings: SandboxSettings) -> dict[str, Any]:
         "cap_drop": ["ALL"],
         "security_opt": ["no-new-privileges"],
         "read_only": True,
-        "tmpfs": {"/tmp": f"size={settings.disk_mb}m,nr_inodes={_MAX_FILES_ON_DISK},mode=1777,noexec,nosuid,nodev"},
+        "tmpfs": {"/tmp": f"size={settings.disk_mb}m,nr_inodes={MAX_FILES_ON_DISK},mode=1777,noexec,nosuid,nodev"},
         "ipc_mode": "private",
         "shm_size": "8m",
         "runtime": settings.runtime,

@@ -47,6 +47,8 @@ class Link:
         """When the slow set-up was over."""
         self.process: Process | None = None
         self.alive = True
+        self.released_at = 0.0
+        self._loads_sent = self._loads_done = 0
         self._lock = threading.Lock()
         self._exchanges: deque[Exchange] = deque()
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -56,6 +58,7 @@ class Link:
     def load(self, modules: Iterable[str]) -> None:
         if missing := [name for name in modules if name not in self.loaded]:
             self.loaded |= set(missing)
+            self._loads_sent += 1
             self._send(protocol.LOAD, " ".join(missing).encode())
 
     def run(self, parcel: list[bytes]) -> Exchange:
@@ -88,6 +91,10 @@ class Link:
     def join(self) -> None:
         if self.launched_at is not None:  # before that there is nothing to remove, and an image may be building
             self._thread.join(timeout=60)
+
+    @property
+    def warming(self) -> bool:
+        return self.report is None or self._loads_done < self._loads_sent
 
     @property
     def gone(self) -> bool:
@@ -124,7 +131,9 @@ class Link:
         self.report = process.verify(json.loads(body))
         threading.Thread(target=self._write, args=(process,), name="abacist-sandbox-write", daemon=True).start()
         for kind, body in messages:
-            if kind != protocol.HELLO:
+            if kind == protocol.LOADED:
+                self._loads_done += 1
+            elif kind != protocol.HELLO:
                 self._receive(self._exchanges[0], kind, body)
         log.debug("A sandbox's runner ended. %s", process.last_words())
 

@@ -16,6 +16,8 @@ from abacist.sandbox.settings import SandboxSettings
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
+_CLEANING_SECONDS = 0.01
+_HURRIED_SESSIONS = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Pool:
         self._lock = threading.RLock()  # reentrant, since a session that is collected gives its runner back
         self._idle: list[Link] = []
         self._busy: set[Link] = set()
+        self._hurried = 0
         self._leaving: list[Link] = []
         self._queue: deque[threading.Condition] = deque()
 
@@ -86,7 +89,7 @@ class Pool:
         needed = preloading.heavy_packages(modules)
         fitting = [each for each in self._idle if not lean or preloading.heavy_packages(each.loaded) <= needed]
         if fitting or len(self._idle) + len(self._busy) >= self.settings.pool_size:
-            link = min(fitting or self._idle, key=lambda each: (len(set(modules) - each.loaded), len(each.loaded)))
+            link = min(fitting or self._idle, key=lambda each: _delay(each, modules))
             self._idle.remove(link)
             if not fitting:
                 link.restart()
@@ -94,11 +97,23 @@ class Pool:
             link = Link(self._prepared_backend)
         self._busy.add(link)
         link.load(modules)
+        self._hurried = self._hurried + 1 if _is_cleaning(link) else 0
+        if self._hurried >= _HURRIED_SESSIONS:
+            self._add_spare(modules, [each for each in fitting if each is not link])
         return link
+
+    def _add_spare(self, modules: list[str], others: list[Link]) -> None:
+        """Sessions keep arriving before the last one has been cleaned up, so let two runners take turns."""
+        if others:
+            min(others, key=lambda each: len(set(modules) - each.loaded)).load(modules)
+        elif len(self._idle) + len(self._busy) < self.settings.pool_size:
+            self._idle.append(Link(self._prepared_backend))
+            self._idle[-1].load(modules)
 
     def release(self, link: Link) -> None:
         """The runner cleans up in its own time. If it can't, it exits before it reads the next session's code."""
         link.reset()
+        link.released_at = time.monotonic()
         with self._lock:
             self.report = link.report or self.report
             if link in self._busy:
@@ -135,6 +150,16 @@ class Pool:
                 backend.prepare()
                 self._backend = backend
             return self._backend
+
+
+def _is_cleaning(link: Link) -> bool:
+    return time.monotonic() - link.released_at < _CLEANING_SECONDS
+
+
+def _delay(link: Link, modules: list[str]) -> tuple[float, ...]:
+    """Orders runners by how soon they could run a block. One with fewer heavy libraries leaves more room."""
+    heavy = len(preloading.heavy_packages(link.loaded))
+    return len(set(modules) - link.loaded), link.warming, _is_cleaning(link), heavy, link.released_at
 
 
 def _choose_backend(settings: SandboxSettings, owner: str) -> Backend:

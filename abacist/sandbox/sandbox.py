@@ -28,12 +28,15 @@ class Sandbox:
 
     def run(self, code: str, files: Iterable[File] = ()) -> Result:
         """Run one block in a fresh session."""
-        with Session(self._pool, self, files, single_block=True) as session:
+        with self.session(files, single_block=True) as session:
             return session.run(code)
 
-    def session(self, files: Iterable[File] = ()) -> Session:
-        """The files are in the session's working folder from its first block, and again after lost state."""
-        return Session(self._pool, self, files)
+    def session(self, files: Iterable[File] = (), *, single_block: bool = False) -> Session:
+        """The files are in the session's working folder from its first block, and again after lost state.
+
+        `single_block` lets it take any warm container, as `run` does. Further blocks may then have less memory.
+        """
+        return Session(self._pool, self, files, single_block=single_block)
 
     def warm(self) -> None:
         """Get a container ready in the background. If that fails, the first block tries again and says why."""

@@ -68,8 +68,9 @@ class Session:
             self._link = link = self._pool.acquire(modules, lean, self._closed)
             self._give_back = weakref.finalize(self, self._pool.release, link)
             result = self._run_on(link, code, self._files)
-            if result and self._deserves_more_room(result, link):
+            if result and self._deserves_more_room(result, link, modules):
                 link.restart()
+                link.load(modules)
                 result = self._run_on(link, code, self._files) or result
             if result:
                 return result
@@ -78,9 +79,10 @@ class Session:
                 raise link.failure
         raise SandboxError("The sandbox's containers keep stopping before they can run anything.")
 
-    def _deserves_more_room(self, result: Result, link: Link) -> bool:
+    def _deserves_more_room(self, result: Result, link: Link, modules: list[str]) -> bool:
+        """Whether libraries that the block didn't ask for may have cost it its memory. It had no state to lose."""
         killed = result.status == "memory" and result.state_lost
-        crowded = self._pool.preloads_take_memory and preloading.heavy_packages(link.loaded)
+        crowded = self._pool.preloads_take_memory and link.loaded.difference(modules)
         return bool(killed and crowded and not self._settings.network)
 
     def _run_next(self, link: Link, code: str) -> Result:

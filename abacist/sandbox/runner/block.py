@@ -37,7 +37,8 @@ class Block:
         self.child.signal(signal.SIGCONT)
         self._pass_request(size)
         self._wait()
-        self.confinement.pause(self.child.pid)
+        self.child.signal(signal.SIGSTOP)  # between blocks a session gets no processor time
+        self.confinement.pause_all()
         self._report(time.monotonic() - started)
         self.confinement.end_block(self.child.pid)
 
@@ -127,7 +128,7 @@ class Block:
                     pass
         exit_code = self.child.exit_code
         if exit_code == protocol.OUT_OF_MEMORY_EXIT or (exit_code is not None and self.confinement.killed_for_memory()):
-            self.cause = self.cause or "memory"
+            self.cause = "memory"
         stdout, stderr = self.captures.values()
         ending = {
             "cause": self.cause,

@@ -22,7 +22,9 @@ class Container(Confinement):
         if os.getpid() != 1:
             raise RuntimeError("The runner must be process 1 of its container.")
         super().__init__("/tmp")
-        self.empty_sizes = {folder: _size(folder) for folder in _WRITABLE if os.access(folder, os.W_OK)}
+        self.proc = os.open("/proc", os.O_RDONLY)
+        self.folders = {folder: os.open(folder, os.O_RDONLY) for folder in _WRITABLE if os.access(folder, os.W_OK)}
+        self.empty_sizes = {folder: _size(descriptor) for folder, descriptor in self.folders.items()}
         self.ipc_tables = [os.open(path, os.O_RDONLY) for path in _IPC_TABLES if os.access(path, os.R_OK)]
         counters = (_CGROUP / "memory.events", _CGROUP / "memory/memory.oom_control")
         self.oom_counter = next((os.open(path, os.O_RDONLY) for path in counters if path.exists()), None)
@@ -52,20 +54,20 @@ class Container(Confinement):
 
     def enter(self) -> None:
         super().enter()
-        for descriptor in (*self.ipc_tables, self.oom_counter):
-            if descriptor is not None:
-                os.close(descriptor)
         # When memory runs out, the kernel should kill the session and not the supervisor.
         with suppress(OSError):
-            descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+            descriptor = os.open("self/oom_score_adj", os.O_WRONLY, dir_fd=self.proc)
             os.write(descriptor, b"1000")
             os.close(descriptor)
+        for each in (self.proc, *self.folders.values(), *self.ipc_tables, self.oom_counter):
+            if each is not None:
+                os.close(each)
 
-    def pause(self, pid: int) -> None:
+    def pause_all(self) -> None:
         _signal_all(signal.SIGSTOP)
 
     def end_block(self, pid: int) -> None:
-        for name in os.listdir("/proc"):  # noqa: PTH208
+        for name in os.listdir(self.proc):
             if name.isdigit() and int(name) not in (1, pid):
                 with suppress(ProcessLookupError):
                     os.kill(int(name), signal.SIGKILL)
@@ -92,7 +94,7 @@ class Container(Confinement):
             raise RuntimeError("The last session changed the supervisor's limits or priority.")
 
     def used_folders(self) -> list[str]:
-        return [folder for folder, empty in self.empty_sizes.items() if _size(folder) != empty]
+        return [folder for folder, empty in self.empty_sizes.items() if _size(self.folders[folder]) != empty]
 
 
 def confine(config: dict[str, Any]) -> Confinement:
@@ -104,9 +106,9 @@ def _signal_all(number: int) -> None:
         os.kill(-1, number)
 
 
-def _size(folder: str) -> int:
+def _size(folder: int) -> int:
     """On Linux's file systems in memory, a folder's size counts its entries. On gVisor's it is 0."""
-    return os.stat(folder).st_size or len(os.listdir(folder))  # noqa: PTH116, PTH208
+    return os.fstat(folder).st_size or len(os.listdir(folder))
 
 
 def _inheritance() -> tuple[Any, ...]:

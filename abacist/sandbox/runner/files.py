@@ -34,6 +34,7 @@ class Outgoing:
 class WorkFolder:
     def __init__(self) -> None:
         self.path = os.getcwd()  # noqa: PTH109
+        self.descriptor = os.open(".", os.O_RDONLY)
         self.versions: dict[str, tuple[int, ...]] = {}
         self.pictures = 0
 
@@ -47,7 +48,8 @@ class WorkFolder:
 
     def changes(self, pictures: list[bytes]) -> tuple[list[Outgoing], int]:
         """What is new since the last block, and how many more files didn't fit the limits."""
-        before, self.versions = self.versions, dict(_scan(self.path))
+        # Most folders stay empty, and the descriptor tells that without a walk from /.
+        before, self.versions = self.versions, dict(_scan(self.path)) if os.listdir(self.descriptor) else {}
         found = [Outgoing(self._picture_name(), len(picture), picture) for picture in pictures]
         for path, version in sorted(self.versions.items()):
             if before.get(path) != version:

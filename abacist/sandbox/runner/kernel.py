@@ -9,7 +9,7 @@ import os
 import signal
 import site
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from json import dumps, loads
 from os import _exit, dup2, getpid, write
 from typing import Any, NoReturn
@@ -38,9 +38,11 @@ class Kernel:
         self.replies, self.stdout, self.stderr = replies, stdout, stderr
         self.pid = getpid()
         self.folder = WorkFolder()
+        _rehearse(self.folder)
         self.notebook = Notebook(output_limit)
         self.streams: list[io.TextIOWrapper] = []
         sys.path.append(self.folder.path)
+        sys.dont_write_bytecode = True
         _reseed()
 
     def serve(self) -> NoReturn:
@@ -86,6 +88,14 @@ class Kernel:
             data = data[write(self.replies, data) :]
 
 
+def _rehearse(folder: WorkFolder) -> None:
+    """A fork copies each page at its first write. Do much of that now, while nobody is waiting."""
+    notebook = Notebook(100)
+    with _reserve():
+        failure = notebook.run(loads('"x = [1 + 1]\\nstr(x)"'))
+    dumps([notebook.conclude(failure), folder.changes(notebook.plots())])
+
+
 def _unbuffered(descriptor: int) -> io.TextIOWrapper:
     """What was printed must be out of this process before it is killed."""
     raw = io.FileIO(descriptor, "w", closefd=False)
@@ -104,7 +114,7 @@ def _reserve() -> Any:
     try:
         return mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
     except OSError:
-        return suppress()
+        return nullcontext()
 
 
 def _reap() -> None:
@@ -117,6 +127,6 @@ def _reap() -> None:
 def _reseed() -> None:
     """Forks share their parent's random state. Python reseeds its own `random`, but not these."""
     if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(list(os.urandom(16)))
+        numpy_random.seed(int.from_bytes(os.urandom(4), "big"))
     if sympy_random := sys.modules.get("sympy.core.random"):
         sympy_random.seed()

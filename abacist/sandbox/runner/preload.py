@@ -8,6 +8,8 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from .confinement import libc
+
 
 def preload(names: list[str]) -> None:
     for name in names:
@@ -17,11 +19,15 @@ def preload(names: list[str]) -> None:
             if name in _FIRST_USES:
                 _FIRST_USES[name](module)
     gc.collect()
+    with suppress(AttributeError):  # only glibc has it
+        libc.malloc_trim(0)
 
 
 def _use_sympy(sympy: Any) -> None:
     x = sympy.Symbol("x")
-    str(sympy.solve(sympy.Eq(3 * x**2, 7), x))
+    for number in range(2, 6):  # Python specialises code that has run a few times
+        str(sympy.solve(sympy.Eq(number * x**2 + x, 7), x))
+        str(sympy.solve((x - number) * (x + 1) - x - 1))
     str(sympy.simplify(sympy.integrate(x / 2, x)).evalf())
     sympy.core.cache.clear_cache()
 

@@ -19,6 +19,7 @@ RESTART = b"anew"  # start again with nothing imported; the runner's sources fol
 
 # From the supervisor.
 HELLO = b"helo"  # the limits as they are seen from inside
+LOADED = b"have"
 STARTED = b"strt"  # the kernel's process id
 STDOUT = b"out "
 STDERR = b"err "

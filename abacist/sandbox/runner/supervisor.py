@@ -42,6 +42,7 @@ class Supervisor:
                 self.end_session()
                 preload(self.host.read(size).decode().split())
                 self._prepare_next_session()
+                self.host.send((protocol.LOADED, b""))
             elif kind == protocol.RESTART:
                 self._restart()
 
