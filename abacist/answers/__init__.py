@@ -1,10 +1,8 @@
 """Find the final answer in a reply, and decide whether two answers are equal."""
 
-from abacist.answers.finding import final_answer, last_box
+from abacist.answers.boxes import last_box
+from abacist.answers.equality import same_answer
+from abacist.answers.finding import final_answer
+from abacist.answers.grading import Grade, grade
 
-
-def same_answer(a: str, b: str) -> bool:
-    return "".join(a.lower().split()).replace(",", "") == "".join(b.lower().split()).replace(",", "")
-
-
-__all__ = ["final_answer", "last_box", "same_answer"]
+__all__ = ["Grade", "final_answer", "grade", "last_box", "same_answer"]

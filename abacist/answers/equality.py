@@ -1,0 +1,70 @@
+"""Decide whether two answers are equal: here if that is simple, and otherwise in the worker."""
+
+import functools
+import re
+
+from abacist.answers.brackets import nesting
+from abacist.answers.numbers import read_quantity, same_quantity
+from abacist.answers.spelling import squeezed, standard
+from abacist.worker import WorkerMemoryError, WorkerTimeoutError, run_in_worker
+
+MAX_ANSWER_CHARACTERS = 2000
+MAX_NESTING = 12
+TIMEOUT_SECONDS = 5
+
+_ROUGHLY = re.compile(r"(?i)^(?:about|approximately|approx\.?|roughly|around|exactly|\\approx|\\sim|=) ?(?![a-z])")
+_SYNONYMS = {
+    r"\{\}": re.compile(r"(?i)(?:there (?:is|are) )?no (?:real )?(?:solution|root)s?|(?:the )?empty set|\{ ?\}"),
+    r"(-\infty,\infty)": re.compile(r"(?i:all (?:the )?real(?:s| numbers))|(?:[a-z] ?\\in ?)?\\mathbb ?\{?R\}?"),
+    "does not exist": re.compile(r"(?i)dne"),
+}
+_WORDS = re.compile(r"(?!.* (?:and|or) )[^\W\d_]{2}(?:[^\W\d_]|[ '-](?=[^\W\d_]))*")
+_CLOCK = re.compile(r"0?(\d\d?:[0-5]\d) ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"\D{0,2}(?:\d+|\d{1,3}(?:\.\d{3})+),\d+[^\d,]*")
+
+
+def same_answer(a: str, b: str) -> bool:
+    """Whether two short answers mean the same. Safe from many threads, and gives up after a few seconds."""
+    return matches(a, b) and matches(b, a)
+
+
+@functools.lru_cache(maxsize=256)
+def matches(answer: str, gold: str, tolerance: float = 0) -> bool:
+    """Whether `answer` is right if `gold` is. Numbers may differ by `tolerance`."""
+    if max(len(answer), len(gold)) > MAX_ANSWER_CHARACTERS:
+        return answer.split() == gold.split()
+    answer, gold = prepared(standard(answer)), prepared(standard(gold))
+    if not answer or not gold:
+        return False
+    if _DECIMAL_COMMA.fullmatch(answer) and not read_quantity(answer) and read_quantity(gold):
+        answer = answer.replace(".", "").replace(",", ".")
+    if (verdict := simple_verdict(answer, gold, tolerance)) is not None:
+        return verdict
+    if max(nesting(answer), nesting(gold)) > MAX_NESTING:
+        return False
+    try:
+        return run_in_worker("abacist.answers.structures:matches", answer, gold, tolerance, timeout=TIMEOUT_SECONDS)
+    except (WorkerTimeoutError, WorkerMemoryError):
+        return False
+
+
+def prepared(text: str) -> str:
+    text = _ROUGHLY.sub("", text)
+    return next((meaning for meaning, pattern in _SYNONYMS.items() if pattern.fullmatch(text)), text)
+
+
+def simple_verdict(answer: str, gold: str, tolerance: float) -> bool | None:
+    """The verdict on identical texts, two numbers, two clock times or two phrases. None for anything else."""
+    if squeezed(answer) == squeezed(gold):
+        return True
+    if (given := read_quantity(answer)) and (wanted := read_quantity(gold)):
+        return same_quantity(given, wanted, tolerance)
+    if (time := _CLOCK.fullmatch(squeezed(answer))) and (gold_time := _CLOCK.fullmatch(squeezed(gold))):
+        return time[1] == gold_time[1] and (not time[2] or not gold_time[2] or time[2].lower() == gold_time[2].lower())
+    phrases = [re.sub(r"^(?:an?|the) (?=\w\w)", "", text.lower()) for text in (answer, gold)]
+    if all(map(_WORDS.fullmatch, phrases)):
+        if phrases[0].replace(" ", "") == phrases[1].replace(" ", ""):
+            return True
+        if len(gold) > 2:  # two letters may be a product
+            return False
+    return None
