@@ -1,9 +1,13 @@
 """Check the values in a row of a user's file."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from abacist.errors import InputError
+from abacist.reading import place
 
 
 def as_text(value: Any, field: str) -> str:
@@ -36,3 +40,12 @@ def as_tolerance(value: Any) -> float:
     if not 0 <= tolerance < math.inf:
         raise InputError(f"'tolerance' must be a number that isn't negative, not {str(value)[:40]!r}")
     return tolerance
+
+
+@contextmanager
+def errors_at(path: Path | str, line: int | None = None) -> Iterator[None]:
+    """Say where in a file an `InputError` arose."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place(path, line)}: {error}") from None
