@@ -1,19 +1,18 @@
 """Warm runners, lent to one session at a time, in the order in which sessions asked."""
 
-import logging
 import threading
 import time
 import uuid
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 
-from abacist.errors import CancelledError, SandboxBusyError, SetupError
-from abacist.sandbox import preloading
-from abacist.sandbox.backend import Backend, Report
+from abacist.errors import AbacistError, CancelledError, SandboxBusyError
+from abacist.sandbox.backend import Report
+from abacist.sandbox.choice import LazyBackend
 from abacist.sandbox.link import Link
+from abacist.sandbox.preloading import Preloading, heavy_packages
 from abacist.sandbox.settings import SandboxSettings
-
-log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
 _CLEANING_SECONDS = 0.01
@@ -35,8 +34,8 @@ class Pool:
         self.closed = False
         self.report: Report | None = None
         """Of the runner that was last given back."""
-        self._backend: Backend | None = None
-        self._preparing = threading.Lock()
+        self._backend = LazyBackend(settings, self.id)
+        self._warmer: threading.Thread | None = None
         self._lock = threading.RLock()  # reentrant, since a session that is collected gives its runner back
         self._idle: list[Link] = []
         self._busy: set[Link] = set()
@@ -44,21 +43,30 @@ class Pool:
         self._leaving: list[Link] = []
         self._queue: deque[threading.Condition] = deque()
 
-    @property
-    def preloads_take_memory(self) -> bool:
-        return self._backend is None or self._backend.preloads_take_memory
+    def preloading(self) -> Preloading:
+        if warmer := self._warmer:
+            warmer.join()  # or it and the caller would each start a container
+        return self._preloading()
+
+    def _preloading(self) -> Preloading:
+        return Preloading(self.settings.memory_mb, self._backend.chosen().preloads_take_memory)
 
     def stats(self) -> PoolStats:
         with self._lock:
             return PoolStats(sum(link.alive for link in self._idle), len(self._busy), len(self._queue))
 
     def warm(self) -> None:
-        with self._lock:
-            self._drop_dead()
-            if not self.closed and not self._idle and len(self._busy) < self.settings.pool_size:
-                self._idle.append(Link(self._prepared_backend))
-            for link in self._idle[:1]:
-                link.load(name for name in preloading.affordable(self.settings.memory_mb) if name in preloading.LIGHT)
+        warmer = threading.Thread(target=self._warm, name="abacist-sandbox-warm", daemon=True)
+        warmer.start()
+        self._warmer = warmer
+
+    def _warm(self) -> None:
+        with suppress(AbacistError):
+            modules = self._preloading().for_any_session()
+            with self._lock:
+                self._drop_dead()
+                if not self.closed and not any(link.loaded.issuperset(modules) for link in self._idle):
+                    self._get_ready(modules, self._idle)
 
     def acquire(self, modules: list[str], lean: bool, cancelled: threading.Event) -> Link:
         """Lend a runner with these modules. If `lean`, it holds no other heavy library."""
@@ -72,7 +80,7 @@ class Pool:
                         raise CancelledError("The sandbox was closed." if self.closed else "The session was closed.")
                     if self._queue[0] is turn and len(self._busy) < self.settings.pool_size:
                         return self._take(modules, lean)
-                    if self._backend is None:  # the wait for an image to build doesn't count
+                    if not self._backend.is_prepared:  # the wait for an image to build doesn't count
                         deadline = time.monotonic() + self.settings.pool_wait
                     if time.monotonic() >= deadline:
                         raise SandboxBusyError(
@@ -86,28 +94,29 @@ class Pool:
 
     def _take(self, modules: list[str], lean: bool) -> Link:
         self._drop_dead()
-        needed = preloading.heavy_packages(modules)
-        fitting = [each for each in self._idle if not lean or preloading.heavy_packages(each.loaded) <= needed]
+        needed = heavy_packages(modules)
+        fitting = [each for each in self._idle if not lean or heavy_packages(each.loaded) <= needed]
         if fitting or len(self._idle) + len(self._busy) >= self.settings.pool_size:
             link = min(fitting or self._idle, key=lambda each: _delay(each, modules))
             self._idle.remove(link)
             if not fitting:
                 link.restart()
         else:
-            link = Link(self._prepared_backend)
+            link = Link(self._backend.prepared)
         self._busy.add(link)
         link.load(modules)
         self._hurried = self._hurried + 1 if _is_cleaning(link) else 0
         if self._hurried >= _HURRIED_SESSIONS:
-            self._add_spare(modules, [each for each in fitting if each is not link])
+            # Sessions keep arriving before the last one has been cleaned up, so let two runners take turns.
+            self._get_ready(modules, [each for each in fitting if each is not link])
         return link
 
-    def _add_spare(self, modules: list[str], others: list[Link]) -> None:
-        """Sessions keep arriving before the last one has been cleaned up, so let two runners take turns."""
+    def _get_ready(self, modules: list[str], others: list[Link]) -> None:
+        """Have one of these idle runners import the modules, or else a new one."""
         if others:
             min(others, key=lambda each: len(set(modules) - each.loaded)).load(modules)
         elif len(self._idle) + len(self._busy) < self.settings.pool_size:
-            self._idle.append(Link(self._prepared_backend))
+            self._idle.append(Link(self._backend.prepared))
             self._idle[-1].load(modules)
 
     def release(self, link: Link) -> None:
@@ -140,16 +149,7 @@ class Pool:
             link.close()
         for link in self._leaving:
             link.join()
-        if self._backend:
-            self._backend.close()
-
-    def _prepared_backend(self) -> Backend:
-        with self._preparing:
-            if self._backend is None:
-                backend = _choose_backend(self.settings, self.id)
-                backend.prepare()
-                self._backend = backend
-            return self._backend
+        self._backend.close()
 
 
 def _is_cleaning(link: Link) -> bool:
@@ -158,32 +158,5 @@ def _is_cleaning(link: Link) -> bool:
 
 def _delay(link: Link, modules: list[str]) -> tuple[float, ...]:
     """Orders runners by how soon they could run a block. One with fewer heavy libraries leaves more room."""
-    heavy = len(preloading.heavy_packages(link.loaded))
+    heavy = len(heavy_packages(link.loaded))
     return len(set(modules) - link.loaded), link.warming, _is_cleaning(link), heavy, link.released_at
-
-
-def _choose_backend(settings: SandboxSettings, owner: str) -> Backend:
-    if settings.backend == "jail":
-        return _jail(settings)
-    from abacist.sandbox.container import DockerBackend
-
-    try:
-        backend: Backend = DockerBackend(settings, owner)
-    except SetupError as no_docker:
-        if settings.backend == "docker":
-            raise
-        try:
-            backend = _jail(settings)
-        except SetupError as no_jail:
-            raise SetupError(f"{no_docker}\nThe jail can't take its place: {no_jail}") from None
-        log.warning("Running code in the jail. %s", no_docker)
-    else:
-        if settings.backend == "auto":
-            log.info("Running code in Docker")
-    return backend
-
-
-def _jail(settings: SandboxSettings) -> Backend:
-    from abacist.sandbox.jail import JailBackend
-
-    return JailBackend(settings)

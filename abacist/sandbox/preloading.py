@@ -1,32 +1,50 @@
 """Decide which libraries a runner imports ahead of a session.
 
 A runner imports a library the first time that a session opens with it, and keeps it. In a container that comes out
-of the session's memory, so heavy libraries are kept away from sessions that didn't ask for them.
+of the session's memory, so heavy libraries are kept away from sessions that didn't ask for them. In the jail it is
+the other way round: what the runner has imported is free, and what a session imports uses up its address space.
 """
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass
 
-LIGHT = ("numpy", "numpy.random", "mpmath", "sympy")
 _SCIPY = ("special", "linalg", "sparse", "optimize", "integrate", "interpolate", "spatial", "stats", "signal", "fft")
-_HEAVY = (
-    *(f"scipy.{name}" for name in _SCIPY),
-    *("pandas", "matplotlib.pyplot", "statsmodels.api", "statsmodels.formula.api"),
-)
+# Each module, and the words that a block must have to be given it.
+_LIGHT = {"numpy": {"numpy"}, "numpy.random": {"numpy", "random"}, "mpmath": {"mpmath"}, "sympy": {"sympy"}}
+_HEAVY = {
+    **{f"scipy.{name}": {"scipy", name} for name in _SCIPY},
+    "pandas": {"pandas"},
+    "matplotlib.pyplot": {"matplotlib"},
+    "statsmodels.api": {"statsmodels"},
+}
+# NumPy and SciPy reserve about 250 MB of address space between them, and use little of it.
+_ADDRESS_HUNGRY = (*_LIGHT, "scipy.linalg", "scipy.optimize")
 _LEAST_MB_FOR_LIGHT = 128
 _LEAST_MB_FOR_HEAVY = 256
 
 
-def affordable(memory_mb: int) -> tuple[str, ...]:
-    return LIGHT + _HEAVY if memory_mb >= _LEAST_MB_FOR_HEAVY else LIGHT if memory_mb >= _LEAST_MB_FOR_LIGHT else ()
+@dataclass(frozen=True)
+class Preloading:
+    memory_mb: int
+    takes_memory: bool
 
+    def for_any_session(self) -> list[str]:
+        return self._affordable(_LIGHT if self.takes_memory else _ADDRESS_HUNGRY)
 
-def wanted_by(code: str, memory_mb: int) -> list[str]:
-    """The modules whose every part the code names. A wrong guess only costs time, and needs no parser on the host."""
-    candidates = [name for name in affordable(memory_mb) if name.partition(".")[0] in code]
-    words = set(re.findall(r"\w+", code)) if candidates else set()
-    return [name for name in candidates if words.issuperset(name.split("."))]
+    def for_session(self, first_block: str, more_may_follow: bool) -> list[str]:
+        """Judged by words, so that the host parses no code. A wrong guess only costs time."""
+        words = set(re.findall(r"\w+", first_block))
+        named = [name for name, signs in (_LIGHT | _HEAVY).items() if signs <= words]
+        if not self.takes_memory and (more_may_follow or "scipy" in words):
+            named = list(dict.fromkeys([*_ADDRESS_HUNGRY, *named]))
+        return self._affordable(named)
+
+    def _affordable(self, modules: Collection[str]) -> list[str]:
+        if not self.takes_memory or self.memory_mb >= _LEAST_MB_FOR_HEAVY:
+            return list(modules)
+        return [name for name in modules if name in _LIGHT and self.memory_mb >= _LEAST_MB_FOR_LIGHT]
 
 
 def heavy_packages(modules: Collection[str]) -> set[str]:
-    return {name.partition(".")[0] for name in modules if name not in LIGHT}
+    return {name.partition(".")[0] for name in modules if name in _HEAVY}

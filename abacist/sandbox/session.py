@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from abacist.errors import CancelledError, InputError, SandboxError
-from abacist.sandbox import outcome, preloading
+from abacist.sandbox import outcome
 from abacist.sandbox.link import Exchange, Link
 from abacist.sandbox.pool import POLL_SECONDS, Pool
 from abacist.sandbox.result import File, Result
@@ -28,8 +28,7 @@ class Session:
         self._owner = owner  # a sandbox closes when it is collected, which must wait for its sessions
         self._pool, self._settings = pool, pool.settings
         self._files = _checked(tuple(files), self._settings.disk_mb)
-        # A lone block that runs out of memory can simply run again with more room, unless it may have reached out.
-        self._needs_lean_runner = not single_block or self._settings.network
+        self._single_block = single_block
         self._closed = threading.Event()
         self._running = threading.RLock()
         self._link: Link | None = None
@@ -61,14 +60,17 @@ class Session:
         self.close()
 
     def _run_first(self, code: str) -> Result:
-        modules = preloading.wanted_by(code, self._settings.memory_mb)
+        preloading = self._pool.preloading()
+        modules = preloading.for_session(code, more_may_follow=not self._single_block)
+        # A lone block that runs out of memory can simply run again with more room, unless it may have reached out.
+        may_run_again = preloading.takes_memory and not self._settings.network
+        lean = preloading.takes_memory and not (self._single_block and may_run_again)
         # An idle runner may turn out to be dead. Since the block never began, another can take it.
         for _ in range(self._settings.pool_size + 2):
-            lean = self._needs_lean_runner and self._pool.preloads_take_memory
             self._link = link = self._pool.acquire(modules, lean, self._closed)
             self._give_back = weakref.finalize(self, self._pool.release, link)
             result = self._run_on(link, code, self._files)
-            if result and self._deserves_more_room(result, link, modules):
+            if result and may_run_again and _was_crowded_out(result, link, modules):
                 link.restart()
                 link.load(modules)
                 result = self._run_on(link, code, self._files) or result
@@ -78,12 +80,6 @@ class Session:
             if link.failure:
                 raise link.failure
         raise SandboxError("The sandbox's containers keep stopping before they can run anything.")
-
-    def _deserves_more_room(self, result: Result, link: Link, modules: list[str]) -> bool:
-        """Whether libraries that the block didn't ask for may have cost it its memory. It had no state to lose."""
-        killed = result.status == "memory" and result.state_lost
-        crowded = self._pool.preloads_take_memory and link.loaded.difference(modules)
-        return bool(killed and crowded and not self._settings.network)
 
     def _run_next(self, link: Link, code: str) -> Result:
         stopped = "The sandbox was stopped from outside since the last block, so this block didn't run."
@@ -152,6 +148,11 @@ class Session:
         self._link = None
         if self._give_back:
             self._give_back()
+
+
+def _was_crowded_out(result: Result, link: Link, modules: list[str]) -> bool:
+    """Whether libraries that the block didn't ask for may have cost it its memory."""
+    return result.status == "memory" and result.state_lost and not link.loaded.issubset(modules)
 
 
 def _checked(files: tuple[File, ...], disk_mb: int) -> tuple[File, ...]:

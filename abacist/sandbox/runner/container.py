@@ -67,7 +67,7 @@ class Container(Confinement):
         _signal_all(signal.SIGSTOP)
 
     def end_block(self, pid: int) -> None:
-        for name in os.listdir(self.proc):
+        for name in os.listdir(self.proc):  # noqa: PTH208
             if name.isdigit() and int(name) not in (1, pid):
                 with suppress(ProcessLookupError):
                     os.kill(int(name), signal.SIGKILL)

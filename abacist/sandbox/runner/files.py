@@ -49,7 +49,8 @@ class WorkFolder:
     def changes(self, pictures: list[bytes]) -> tuple[list[Outgoing], int]:
         """What is new since the last block, and how many more files didn't fit the limits."""
         # Most folders stay empty, and the descriptor tells that without a walk from /.
-        before, self.versions = self.versions, dict(_scan(self.path)) if os.listdir(self.descriptor) else {}
+        empty = not os.listdir(self.descriptor)  # noqa: PTH208
+        before, self.versions = self.versions, {} if empty else dict(_scan(self.path))
         found = [Outgoing(self._picture_name(), len(picture), picture) for picture in pictures]
         for path, version in sorted(self.versions.items()):
             if before.get(path) != version:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import builtins
 import io
 import mmap
 import os
 import signal
-import site
 import sys
 from contextlib import nullcontext, suppress
 from json import dumps, loads
@@ -20,16 +18,6 @@ from .notebook import Notebook, interrupt
 from .protocol import HEADER
 
 _RESERVE_BYTES = 4 * 2**20
-
-
-def prepare_interpreter() -> None:
-    """Called once in the supervisor, so that no session pays for it."""
-    sys.argv = [""]
-    site.setquit()
-    vars(builtins)["display"] = lambda *values: print(*map(repr, values), sep="\n")  # noqa: T201
-    if hasattr(sys, "set_int_max_str_digits"):
-        sys.set_int_max_str_digits(0)  # long numbers are the point here, and the clock bounds them
-    os.environ["MPLBACKEND"] = f"module://{__package__}.plots"
 
 
 class Kernel:

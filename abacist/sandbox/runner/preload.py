@@ -23,6 +23,14 @@ def preload(names: list[str]) -> None:
         libc.malloc_trim(0)
 
 
+def _use_numpy(numpy: Any) -> None:
+    numpy.linalg.inv(numpy.eye(2))
+
+
+def _use_scipy(linalg: Any) -> None:
+    linalg.lu_factor([[1.0, 0.0], [0.0, 1.0]])
+
+
 def _use_sympy(sympy: Any) -> None:
     x = sympy.Symbol("x")
     for number in range(2, 6):  # Python specialises code that has run a few times
@@ -40,5 +48,5 @@ def _use_pyplot(pyplot: Any) -> None:
     import_module("matplotlib.font_manager")._get_font.cache_clear()
 
 
-# These import much of themselves only when they are first used.
-_FIRST_USES = {"sympy": _use_sympy, "matplotlib.pyplot": _use_pyplot}
+# These import much of themselves, or reserve their buffers, only when they are first used.
+_FIRST_USES = {"numpy": _use_numpy, "scipy.linalg": _use_scipy, "sympy": _use_sympy, "matplotlib.pyplot": _use_pyplot}

@@ -12,11 +12,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from . import kernel, protocol
+from . import protocol
 from .block import Block
 from .channel import Capture, Host
 from .child import Child
 from .confinement import Confinement
+from .interpreter import prepare_interpreter
 from .preload import preload
 
 
@@ -88,7 +89,7 @@ def main(config: dict[str, Any]) -> None:
     sys.path = [entry for entry in sys.path if entry] + config.get("library_paths", [])
     confinement = import_module(f"{__package__}.{config['confinement']}").confine(config)
     supervisor = Supervisor(config, confinement)
-    kernel.prepare_interpreter()
+    prepare_interpreter()
     try:
         with suppress(EOFError, BrokenPipeError):
             supervisor.serve()
