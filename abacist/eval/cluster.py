@@ -1,0 +1,167 @@
+"""Put questions to agents on a Ray cluster. They send back records, and only the caller writes the run."""
+
+import logging
+import os
+import queue
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from pydantic import SecretStr
+
+from abacist.agent import AgentSettings, Answer
+from abacist.errors import AbacistError, MissingExtraError, SetupError
+from abacist.eval.examiner import LocalExaminer
+from abacist.eval.questions import Question
+from abacist.eval.records import Record
+from abacist.eval.settings import EvalSettings
+from abacist.prompts import Prompts
+from abacist.sandbox import SandboxSettings
+
+log = logging.getLogger(__name__)
+
+RETRIES = 3  # of a question whose worker dies
+CLOSING_SECONDS = 10
+
+
+class ClusterExaminer:
+    def __init__(self, settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings) -> None:
+        self._ray = ray = _connect(str(settings.ray))
+        self._workers: list[Any] = []
+        try:
+            count = settings.ray_workers or sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())
+            if not count:
+                raise SetupError("The Ray cluster has no node with a CPU.")
+            remote = ray.remote(_Worker).options(
+                num_cpus=0.01,  # enough to keep off a head node without CPUs
+                scheduling_strategy="SPREAD",
+                max_restarts=-1,
+                max_task_retries=RETRIES,
+                max_concurrency=settings.concurrency + 1,
+            )
+            arguments = (_with_endpoint(agent), limits, settings.concurrency, Prompts(agent.prompts).digest)
+            self._workers = [remote.remote(*arguments) for _ in range(count)]
+            log.info("Starting %d Ray workers", count)
+            for started in [worker.start.remote() for worker in self._workers]:
+                _raise_if_error(ray.get(started))
+        except BaseException as error:
+            self.close()
+            if isinstance(error, ray.exceptions.RayError):
+                raise SetupError(f"A Ray worker failed to start. Is Abacist installed on each node? {error}") from None
+            raise
+        self.concurrency = settings.concurrency * count
+        self._free: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        for worker in self._workers * settings.concurrency:
+            self._free.put(worker)
+
+    def examine(self, question: Question) -> Record:
+        worker = self._free.get()
+        try:
+            return _raise_if_error(self._ray.get(worker.examine.remote(question)))
+        except self._ray.exceptions.RayError as error:
+            return Record.of(question, Answer("error", error=f"The Ray worker failed: {error}"))
+        finally:
+            self._free.put(worker)
+
+    def close(self) -> None:
+        with suppress(self._ray.exceptions.RayError):
+            self._ray.get([worker.close.remote() for worker in self._workers], timeout=CLOSING_SECONDS)
+        self._ray.shutdown()
+
+
+class _Worker:
+    """Has its own model and sandboxes. It returns Abacist's errors, since Ray would wrap raised ones in its own."""
+
+    def __init__(self, agent: AgentSettings, limits: SandboxSettings, concurrency: int, prompt_hash: str) -> None:
+        self._arguments, self._prompt_hash = (agent, limits, concurrency), prompt_hash
+        self._examiner: LocalExaminer | None = None
+        self._starting = threading.Lock()
+
+    def start(self) -> AbacistError | None:
+        try:
+            self._started()
+        except AbacistError as error:
+            return error
+        return None
+
+    def examine(self, question: Question) -> Record | AbacistError:
+        try:
+            return self._started().examine(question)
+        except AbacistError as error:
+            return error
+
+    def close(self) -> None:
+        if self._examiner:
+            self._examiner.close()
+
+    def _started(self) -> LocalExaminer:
+        """On demand, since a worker that Ray has restarted gets questions without a call of `start`."""
+        with self._starting:
+            if not self._examiner:
+                if Prompts(self._arguments[0].prompts).digest != self._prompt_hash:
+                    raise SetupError("A Ray node has other prompts. Give each the same Abacist and --prompts folder.")
+                self._examiner = LocalExaminer(*self._arguments)
+            return self._examiner
+
+
+@contextmanager
+def private_cluster() -> Iterator[None]:
+    """A Ray cluster that is started inside this listens on loopback and contacts no other host."""
+    with mock.patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"):
+        _import_ray()
+        # The second variable means "loopback only" on any system, but is read just once, at import.
+        # Without a dashboard, all that Ray's API server does is ask cloud metadata addresses where it is running.
+        # It does so even with usage statistics off, and no option stops it.
+        with (
+            mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+            mock.patch("ray._private.services.start_api_server", return_value=(None, None)),
+        ):
+            yield
+
+
+def _connect(address: str) -> Any:
+    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        if address == "local":
+            with private_cluster():
+                ray = _import_ray()
+                # Finding a TPU would lead to a metadata address too.
+                ray.init("local", include_dashboard=False, object_store_memory=100 << 20, resources={"TPU": 0}, **quiet)
+        else:
+            ray = _import_ray()
+            ray.init(address, **quiet)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise SetupError(f"Can't use the Ray cluster at {address}: {error}") from None
+    return ray
+
+
+def _import_ray() -> Any:
+    try:
+        import ray
+    except ImportError:
+        raise MissingExtraError("ray", "--ray") from None
+    return ray
+
+
+def _with_endpoint(agent: AgentSettings) -> AgentSettings:
+    """Workers have neither this process's environment nor its working folder."""
+    key = os.environ.get("OPENAI_API_KEY")
+    model = agent.model
+    if model and model.startswith("local:") and (path := Path(model.removeprefix("local:"))).exists():
+        model = f"local:{path.resolve()}"
+    settled = {
+        "model": model,
+        "base_url": agent.base_url or os.environ.get("OPENAI_BASE_URL"),
+        "model_key": agent.model_key or (SecretStr(key) if key else None),
+        "prompts": agent.prompts and agent.prompts.resolve(),
+    }
+    return agent.model_copy(update=settled)
+
+
+def _raise_if_error(outcome: Any) -> Any:
+    if isinstance(outcome, AbacistError):
+        raise outcome
+    return outcome
