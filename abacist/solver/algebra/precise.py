@@ -1,0 +1,220 @@
+"""The value of an expression at one point: exact while it is rational, and to 70 digits once it isn't."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+from abacist.solver.algebra.integers import exact_root
+from abacist.solver.tree import (
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    Root,
+    Sym,
+    TooLargeError,
+    UndefinedError,
+    ratio,
+)
+
+Value: TypeAlias = Any  # an int, a Fraction, or one of mpmath's numbers
+
+DIGITS = 70
+_NOISE_BITS = 180  # a sum this much smaller than its terms is rounding error, and so is zero
+_MAX_EXACT_BITS = 100_000
+_MAX_GROWTH = 10**9
+_EXACT = (int, Fraction)
+_RECIPROCALS = {"sec": "cos", "csc": "sin", "sech": "cosh", "csch": "sinh", "coth": "tanh"}
+_OF_RECIPROCAL = {"asec": "acos", "acsc": "asin", "acot": "atan"}
+_SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+
+
+@cache
+def context() -> Any:
+    """Ours alone, and never changed, so threads can share it. Rational problems never pay for the import."""
+    import mpmath
+
+    arithmetic = mpmath.MPContext()
+    arithmetic.dps = DIGITS
+    return arithmetic
+
+
+class Point:
+    """Values for the symbols. Raises `UndefinedError` where a teacher would say "undefined"."""
+
+    def __init__(self, values: dict[Sym, Value] | None = None, *, complex_allowed: bool = False) -> None:
+        self._known: dict[Any, Value] = dict(values or {})
+        self._complex_allowed = complex_allowed
+
+    def value(self, expr: Expr) -> Value:
+        if (known := self._known.get(expr)) is None:
+            known = self._known[expr] = self._compute(expr)
+        return known
+
+    def holds(self, relation: Relation) -> bool:
+        gap = add_up([self.value(relation.left), -self.value(relation.right)])
+        if relation.op in ("=", "!="):
+            return (not gap) == (relation.op == "=")
+        if gap.imag:
+            raise UndefinedError("complex numbers have no order")
+        return sign_of(gap) in _SIGNS[relation.op]
+
+    def satisfies(self, *relations: Relation) -> bool:
+        """Whether all are defined and true."""
+        try:
+            return all(map(self.holds, relations))
+        except UndefinedError:
+            return False
+
+    def _compute(self, expr: Expr) -> Value:
+        match expr:
+            case Num(value):
+                return value
+            case Add(terms):
+                return add_up([self.value(term) for term in terms])
+            case Mul(factors):
+                return math.prod([self.value(factor) for factor in factors])
+            case Neg(inner):
+                return -self.value(inner)
+            case Div(top, bottom):
+                return divide(self.value(top), self.value(bottom))
+            case Pow(base, exponent):
+                return self._power(self.value(base), self.value(exponent), bool(exponent.symbols))
+            case Call("log", argument):
+                return divide(self._call("ln", self.value(argument)), self._call("ln", self.value(expr.base)))
+            case Call(name, argument):
+                return self._call(name, self.value(argument))
+            case Const("pi" | "e" as name):
+                return +getattr(context(), name)
+            case Root(_, real, imaginary):
+                return self._real(context().mpc(real, imaginary), "it is not a real number")
+            case Const("i"):
+                return self._real(context().mpc(0, 1), "i is not a real number")
+        raise UndefinedError("this has no numerical value")
+
+    def _real(self, value: Value, complaint: str) -> Value:
+        if not value.imag:
+            return value.real
+        if self._complex_allowed:
+            return value
+        raise UndefinedError(complaint)
+
+    def _power(self, base: Value, exponent: Value, exponent_varies: bool) -> Value:
+        if not base:
+            if exponent.real < 0 or (exponent_varies and not exponent):
+                raise UndefinedError("it would divide by zero")
+            return 0 if exponent else 1
+        if isinstance(exponent, _EXACT):
+            if not base.imag and base.real < 0 and exponent.denominator % 2:
+                return (-1 if exponent.numerator % 2 else 1) * self._power(-base.real, exponent, False)
+            if isinstance(base, _EXACT) and base > 0 and (exact := _exact_power(base, exponent)) is not None:
+                return exact
+        base = inexact(base)
+        _limit(exponent * (abs(context().mag(base)) + 1))
+        power = context().sqrt(base) if exponent == 0.5 else base ** inexact(exponent)
+        return self._real(_cleaned(power), "it would take an even root of a negative number")
+
+    def _call(self, name: str, value: Value) -> Value:
+        if name == "abs":
+            return abs(value)
+        if name in _RECIPROCALS:
+            return divide(1, self._call(_RECIPROCALS[name], value))
+        if name in _OF_RECIPROCAL:
+            if name == "acot" and not value:
+                return context().pi / 2
+            return self._call(_OF_RECIPROCAL[name], divide(1, value))
+        if name in ("tan", "cot"):
+            sine, cosine = self._call("sin", value), self._call("cos", value)
+            return divide(sine, cosine) if name == "tan" else divide(cosine, sine)
+        if name in ("sin", "cos", "sinh", "cosh", "tanh"):
+            _limit(value)
+            result = getattr(context(), name)(inexact(value))
+            return 0 if _is_noise(result, inexact(value)) and name in ("sin", "cos") else result
+        value = next((edge for edge in (1, -1) if not add_up([value, -edge])), value)
+        result = getattr(context(), name)(inexact(value))
+        complaint = "a logarithm needs a positive argument" if name == "ln" else "a function is outside its domain"
+        if context().isinf(result):
+            raise UndefinedError(complaint)
+        return self._real(result, complaint)
+
+
+def inexact(value: Value) -> Value:
+    return context().mpf(value.numerator) / value.denominator if isinstance(value, _EXACT) else value
+
+
+def add_up(values: list[Value]) -> Value:
+    if all(isinstance(value, _EXACT) for value in values):
+        return sum(values)
+    terms = [inexact(value) for value in values if value]
+    result = context().fsum(terms)
+    if not result or any(_is_noise(result, term) for term in terms):
+        return 0
+    return _cleaned(result)
+
+
+def divide(top: Value, bottom: Value) -> Value:
+    if not bottom:
+        raise UndefinedError("it would divide by zero")
+    if isinstance(top, _EXACT) and isinstance(bottom, _EXACT):
+        return ratio(top, bottom)
+    return inexact(top) / inexact(bottom)
+
+
+def sign_of(value: Value) -> int:
+    return 1 if value.real > 0 else -1 if value.real < 0 else 0
+
+
+def equal(first: Value, second: Value) -> bool:
+    return not add_up([first, -second])
+
+
+def close(first: Value, second: Value, tolerance: float) -> bool:
+    first, second = inexact(first), inexact(second)
+    return bool(abs(first - second) <= tolerance * max(abs(first), abs(second), 1e-12))
+
+
+def slope(function: Callable[[Value], Value], at: Value) -> Value:
+    """A derivative by central difference, good to about 25 digits, that owes nothing to the rules."""
+    step = Fraction(1, 10**15)
+    return divide(function(at + step) - function(at - step), 2 * step)
+
+
+@lru_cache(maxsize=4096)
+def constant_value(expr: Expr) -> Value | None:
+    """The real value of an expression without symbols, or None."""
+    try:
+        return None if expr.symbols else Point().value(expr)
+    except UndefinedError:
+        return None
+
+
+def _exact_power(base: Value, exponent: Value) -> Value | None:
+    if (base.numerator.bit_length() + base.denominator.bit_length()) * abs(exponent) > _MAX_EXACT_BITS:
+        return 1 if base == 1 else None
+    if exponent.denominator != 1:
+        top, bottom = (exact_root(part, exponent.denominator) for part in (base.numerator, base.denominator))
+        if top is None or bottom is None:
+            return None
+        base = ratio(top, bottom)
+    return base**exponent.numerator if exponent >= 0 else ratio(1, base**-exponent.numerator)
+
+
+def _is_noise(result: Value, beside: Value) -> bool:
+    return bool(context().mag(result) < context().mag(beside) - _NOISE_BITS)
+
+
+def _cleaned(value: Value) -> Value:
+    return value.real if value.imag and _is_noise(value.imag, value.real) else value
+
+
+def _limit(value: Value) -> None:
+    if abs(value) > _MAX_GROWTH:
+        raise TooLargeError("a number is too large")

@@ -1,0 +1,1 @@
+"""From finished working to a checked answer."""

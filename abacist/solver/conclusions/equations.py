@@ -1,0 +1,81 @@
+"""The answer to equations and inequalities, whether the rules or the fallback found the candidates."""
+
+from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.sampled import sample
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.regions import conclude_region
+from abacist.solver.conclusions.roots import conclude_roots
+from abacist.solver.conclusions.scanning import crossings, scan_grid
+from abacist.solver.game import Working, start_of
+from abacist.solver.narration import step, steps_of
+from abacist.solver.problem import Problem
+from abacist.solver.rules import Effect
+from abacist.solver.solution import Step
+from abacist.solver.state import State, say
+from abacist.solver.tree import FUNCTIONS, Pow, Relation, literal, walk
+
+import numpy as np
+
+
+def conclude_working(problem: Problem, working: Working) -> Conclusion:
+    effects = {option.move.rule.effect for option in working.options}
+    domain = _domain_step(problem)
+    conclusion = conclude(problem, working.end, Effect.BOUNDS in effects, Effect.WIDENS in effects or bool(domain))
+    if not conclusion.pieces and problem.parameters:
+        assumed = (need for option in working.options for case in option.move.move.branches for need in case.needs)
+        conclusion.conditions += simplified(need for need in assumed if need.symbols <= problem.parameters)
+    conclusion.steps[:0] = domain + steps_of(problem, working)
+    return conclusion
+
+
+def conclude(problem: Problem, state: State, from_boundaries: bool = False, may_be_false: bool = False) -> Conclusion:
+    """Raises `InconclusiveError` unless the candidates amount to a checked answer."""
+    # A line that has only letters left in it, such as a = b, is taken to be false.
+    stuck = [line for case in state for line in case.lines if line.symbols.isdisjoint(problem.unknowns)]
+    if any(line.args[0] != "=" for line in stuck):
+        raise InconclusiveError("the answer depends on how the letters compare")
+    state = tuple(case for case in state if not any(line in stuck for line in case.lines))
+    has_inequality = any(line.args[0] != "=" for case in start_of(problem) for line in case.lines)
+    if len(problem.unknowns) == 1 and (has_inequality or not all(case.lines for case in state)):
+        conclusion = conclude_region(problem, state, from_boundaries)
+    elif has_inequality:
+        raise InconclusiveError("inequalities in several unknowns are not supported")
+    else:
+        conclusion = conclude_roots(problem, state, may_be_false)
+    if all(case.lines for case in state) and (from_boundaries or not has_inequality):
+        _look_for_missed_roots(problem, state)
+    conclusion.conditions += simplified(Relation("!=", *line.children) for line in stuck)
+    return conclusion
+
+
+def _domain_step(problem: Problem) -> list[Step]:
+    limits = [limit for part in problem.parts for limit in restrictions(part, problem.is_complex)]
+    limits = simplified(
+        (limit for limit in limits if not limit.symbols.isdisjoint(problem.unknowns)), problem.is_complex
+    )
+    return [step(problem, "domain", say("Note where the problem is defined"), limits)] if limits else []
+
+
+def _look_for_missed_roots(problem: Problem, state: State) -> None:
+    """A look along the number line, for an equation that is more than a ratio of polynomials."""
+    if len(problem.unknowns) > 1 or problem.parameters or problem.is_complex or len(problem.parts) > 1:
+        return
+    (x,), (relation,) = problem.unknowns, problem.parts
+    is_rational = relation.kinds.isdisjoint(FUNCTIONS) and all(
+        isinstance(literal(node.exponent), int) for node in walk(relation) if isinstance(node, Pow) and node.symbols
+    )
+    if is_rational or not isinstance(relation, Relation):
+        return
+    counts = {problem.counter: np.arange(-3000, 3001)}
+    known = [
+        np.ravel(sample(line.children[1], counts if line.children[1].symbols else {}))
+        for case in state
+        for line in case.lines
+    ]
+    grid = scan_grid(relation, 600)
+    for bound in problem.interval:
+        gap = sample(bound.difference, {x: grid})
+        grid = grid[gap < 0]
+    if missed := crossings(relation.difference, x, grid, np.concatenate([[], *known])):
+        raise InconclusiveError(f"a root near {missed[0][0]:.6g} was missed")

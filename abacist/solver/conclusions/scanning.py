@@ -1,0 +1,48 @@
+"""Finding where a function of one variable crosses zero, by looking."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from abacist.solver.algebra.precise import Point, sign_of
+from abacist.solver.algebra.sampled import sample
+from abacist.solver.tree import TRIG, Expr, Sym
+
+
+def scan_grid(expr: Expr, size: int, reach: float = 1e4) -> np.ndarray:
+    """Dense near zero, and off the round numbers at which things tend to be undefined."""
+    reach = reach if expr.kinds.isdisjoint(TRIG) else min(reach, 100.0) ** 0.75
+    return np.sinh(np.linspace(-1, 1, size) * np.arcsinh(reach * 10)) / 10 + 1e-4 * np.pi
+
+
+def crossings(expr: Expr, x: Sym, grid: np.ndarray, known: Iterable[float] = ()) -> list[tuple[float, float]]:
+    """Tight brackets round the roots at which the sign changes, other than those known. Poles and jumps are left out."""
+    values = sample(expr, {x: grid})
+    changes = np.flatnonzero(np.sign(values[:-1]) * np.sign(values[1:]) < 0)
+    explained = np.searchsorted(grid, np.fromiter(known, float)) - 1
+    changes = changes[~np.isin(changes, explained)][:400]
+    if not changes.size:
+        return []
+    low, high = grid[changes], grid[changes + 1]
+    rows = np.arange(changes.size)
+    for _ in range(7):
+        points = np.linspace(low, high, 33, axis=1)
+        inside = sample(expr, {x: points})
+        first = np.argmax(np.sign(inside[:, :-1]) * np.sign(inside[:, 1:]) <= 0, axis=1)
+        low, high = points[rows, first], points[rows, first + 1]
+    size = np.abs(inside[rows, first]) + np.abs(inside[rows, first + 1])
+    is_root = size < 1e-3 * (np.abs(values[changes]) + np.abs(values[changes + 1]))
+    return [
+        (a, b) for a, b in zip(low[is_root].tolist(), high[is_root].tolist(), strict=True) if _is_real(expr, x, a, b)
+    ]
+
+
+def _is_real(expr: Expr, x: Sym, low: float, high: float) -> bool:
+    """Not an artefact of rounding."""
+    margin = 1e-9 * (abs(low) + 1e-6)
+    try:
+        first, second = (sign_of(Point({x: Fraction(end)}).value(expr)) for end in (low - margin, high + margin))
+    except ArithmeticError:
+        return False
+    return first * second < 0

@@ -1,0 +1,114 @@
+"""Each step of the chosen working is tested against what its rule claims, by arithmetic that the rules don't use."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
+from abacist.solver.algebra.precise import Point, Value, close, equal, sign_of
+from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.conclusions.samples import assignments
+from abacist.solver.focus import Differentiating, Integrating, Line, without_stand_ins
+from abacist.solver.game import Play, Working
+from abacist.solver.problem import Problem
+from abacist.solver.rules import Effect
+from abacist.solver.state import Case
+from abacist.solver.tree import MIRRORED, Expr, Relation, Sym, substitute
+
+
+def check_steps(problem: Problem, working: Working) -> None:
+    candidates = None
+    for option in working.options:
+        play = option.move
+        is_sound = all(agree(first, second, problem.is_complex) for first, second in _claims(play))
+        if problem.kind == "equations" and play.move.factor is None and play.rule.effect is not Effect.BOUNDS:
+            candidates = candidates or list(_candidates(problem, working))
+            is_sound = is_sound and all(_keeps_truth(problem, play, values) for values in candidates)
+        if not is_sound or not _keeps_direction(play):
+            raise InconclusiveError(f"a step by the rule {play.rule.name} failed its check")
+
+
+def agree(first: Expr, second: Expr, is_complex: bool = False, points: int = 2) -> bool:
+    """Whether two expressions are equal at the first few sample points where both are defined."""
+    results = (
+        _agree_at(Point(values, complex_allowed=is_complex), first, second)
+        for values in assignments(first.symbols | second.symbols, 16)
+    )
+    return first is second or all(islice((result for result in results if result is not None), points))
+
+
+def _agree_at(point: Point, first: Expr, second: Expr) -> bool | None:
+    try:
+        a, b = point.value(first), point.value(second)
+    except ArithmeticError:
+        return None
+    return equal(a, b) or close(a, b, 1e-20)
+
+
+def _claims(play: Play) -> Iterator[tuple[Expr, Expr]]:
+    focus, move = play.focus, play.move
+    yield from move.claims
+    if isinstance(focus, Line) and move.factor is not None:
+        (line,) = move.branches[0].lines
+        assert isinstance(line, Relation)
+        knowing = focus.case._replace(stand_ins=focus.case.stand_ins + move.branches[0].stand_ins)
+        yield (
+            without_stand_ins(line.difference, knowing),
+            without_stand_ins(move.factor * focus.relation.difference, knowing),
+        )
+    elif isinstance(focus, Differentiating):
+        yield with_derivatives_done(move.branches[0].lines[0]), with_derivatives_done(focus.node)
+    elif isinstance(focus, Integrating) and not move.claims:
+        yield _slope(move.branches[0], focus.x), focus.body
+
+
+def _slope(branch: Case, x: Sym) -> Expr:
+    """The derivative of what an integral became, by the chain rule if it has a new variable."""
+    (result,) = branch.lines
+    if not branch.stand_ins:
+        return derivative(result, x)
+    u, meaning, _ = branch.stand_ins[0]
+    return substitute(derivative(result, u), {u: meaning}) * derivative(meaning, x)
+
+
+def _keeps_direction(play: Play) -> bool:
+    focus, factor = play.focus, play.move.factor
+    if not isinstance(focus, Line) or factor is None or focus.op in ("=", "!="):
+        return True
+    is_negative = sign_of(Point(next(assignments(factor.symbols))).value(factor)) < 0
+    return play.move.branches[0].lines[0].args[0] == (MIRRORED[focus.op] if is_negative else focus.op)
+
+
+def _candidates(problem: Problem, working: Working) -> Iterator[dict[Sym, Value]]:
+    """Every value that the working ended with, false roots too, and two points that are nothing special."""
+    symbols = problem.symbols | {problem.counter}
+    plain = list(assignments(symbols, 3))
+    for values in plain:
+        values[problem.counter] = 1
+    yield from plain[::2]
+    for case in working.end[:12]:
+        with suppress(ArithmeticError):
+            point = Point(plain[0], complex_allowed=problem.is_complex)
+            lines = [line for line in case.lines if isinstance(line, Relation) and isinstance(line.left, Sym)]
+            yield plain[0] | {line.args[1]: point.value(line.right) for line in lines}
+
+
+def _keeps_truth(problem: Problem, play: Play, values: dict[Sym, Value]) -> bool:
+    """A solution of the line before solves a line after. Unless roots may be added, the converse holds too."""
+    point = Point(values, complex_allowed=problem.is_complex)
+    try:
+        before = _holds(point, play.focus.case, play.focus.case.given)
+    except ArithmeticError:
+        return True
+    after = False
+    for case in play.cases:
+        with suppress(ArithmeticError):
+            after = after or _holds(point, case, case.given)
+    brings_counter = any(problem.counter in line.symbols for case in play.cases for line in case.lines) and not any(
+        problem.counter in line.symbols for line in play.focus.case.lines
+    )
+    return before == after or (after and play.rule.effect is Effect.WIDENS) or (before and brings_counter)
+
+
+def _holds(point: Point, case: Case, given: Iterable[Relation]) -> bool:
+    return all([point.holds(without_stand_ins(line, case)) for line in (*case.lines, *given)])  # noqa: C419

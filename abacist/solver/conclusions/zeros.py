@@ -1,0 +1,39 @@
+"""Small problems met on the way to an answer, solved by the same search but not shown."""
+
+from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.normal import tidy
+from abacist.solver.algebra.polynomials import linear_parts
+from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.game import Budget, find_working
+from abacist.solver.problem import Problem
+from abacist.solver.state import State
+from abacist.solver.tree import Expr, Relation, Sym, equation, substitute
+
+_BUDGET = Budget(rollouts=20, depth=60, seconds=1.0)
+
+
+def solved_quietly(equations: list[Relation], unknowns: tuple[Sym, ...]) -> tuple[Problem, State]:
+    """The finished cases, which may hold false roots."""
+    problem = Problem("equations", (tuple(equations),), unknowns)
+    if working := find_working(problem, _BUDGET).best:
+        return problem, working.end
+    raise InconclusiveError("the rules can't find where a condition starts or stops holding")
+
+
+def zeros(expr: Expr, x: Sym, counter: Sym, depth: int = 0) -> list[Expr]:
+    """Points that include every edge of the set where `expr` is zero. Some may hold `counter`."""
+    if x not in expr.symbols:
+        return []
+    if parts := linear_parts(expr, x):
+        return [tidy(-parts[1] / parts[0])]
+    if depth > 2:
+        raise InconclusiveError("the conditions are nested too deeply")
+    problem, state = solved_quietly([equation(expr)], (x,))
+    found = []
+    for case in state:
+        found += [
+            substitute(line.children[1], {problem.counter: counter}) for line in case.lines if line.children[0] is x
+        ]
+        for edge in () if case.lines else (*case.given, *case.needs, *restrictions(expr)):
+            found += zeros(edge.difference, x, counter, depth + 1)
+    return found

@@ -1,0 +1,108 @@
+"""Roots found by looking, and polished until they pass the same check as exact ones. Never known to be complete."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from scipy import optimize
+
+from abacist.solver.algebra.derivatives import derivative
+from abacist.solver.algebra.precise import DIGITS, Point, context
+from abacist.solver.algebra.sampled import sample
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.conclusions.definite import integral_numerically
+from abacist.solver.conclusions.equations import conclude
+from abacist.solver.conclusions.families import Extent
+from abacist.solver.conclusions.scanning import crossings, scan_grid
+from abacist.solver.game import start_of
+from abacist.solver.problem import Problem
+from abacist.solver.state import Case
+from abacist.solver.tree import Expr, Relation, Root, Sym, equation, number
+
+_STARTS = 120
+
+
+def conclude_numerically(problem: Problem) -> Conclusion:
+    if problem.kind == "integral":
+        return integral_numerically(problem)
+    if problem.kind != "equations" or problem.parameters or problem.is_complex:
+        raise InconclusiveError("")
+    cases, has_inequality = [], False
+    for case in start_of(problem):
+        gaps = [line.difference for line in case.lines if isinstance(line, Relation)]
+        has_inequality |= case.lines[0].args[0] != "="
+        if len(problem.unknowns) == 1:
+            rows = [(root,) for gap in gaps for root in _roots(gap, problem)]
+        else:
+            rows = list(_common_roots(gaps, problem.unknowns))
+        cases += [Case(tuple(map(equation, problem.unknowns, row))) for row in rows]
+    conclusion = conclude(problem, tuple(dict.fromkeys(cases)), has_inequality)
+    conclusion.complete, conclusion.steps = False, []
+    return conclusion
+
+
+def _roots(gap: Expr, problem: Problem) -> Iterator[Expr]:
+    """Where the curve crosses zero, where it turns while touching zero, and at whole numbers."""
+    (x,) = problem.unknowns
+    grid = scan_grid(gap, 40_000, 1e12)
+    with suppress(InconclusiveError):
+        if (extent := Extent(problem, x)).edges:
+            near_edges = [edge + side * np.logspace(-12, 0, 200) for edge in extent.edges for side in (1, -1)]
+            grid = np.unique(
+                np.concatenate([grid, np.linspace(extent.edges[0], extent.edges[-1], 20_001), *near_edges])
+            )
+    slope = derivative(gap, x)
+    for function in (gap, slope):
+        for low, high in crossings(function, x, grid):
+            if function is gap or abs(sample(gap, {x: low})) < 1e-8:
+                yield from _polished([function], [x], [(low + high) / 2])
+    whole = [k for k in range(-20, 21) if _is_root([gap], {x: k})]
+    if len(whole) > 10 and sum(_is_root([gap], {x: k + Fraction(3, 7)}) for k in whole) > 3:
+        raise InconclusiveError("the equation seems to hold on a whole interval")
+    yield from map(number, whole)
+
+
+def _common_roots(gaps: list[Expr], unknowns: Sequence[Sym]) -> Iterator[tuple[Expr, ...]]:
+    if len(gaps) != len(unknowns):
+        return
+    random = np.random.default_rng(0)
+    seen: list[Any] = []
+    for turn in range(_STARTS):
+        start = random.normal(size=len(unknowns)) * (1, 3, 10)[turn % 3]
+        result = optimize.root(
+            lambda v: [float(sample(gap, dict(zip(unknowns, v, strict=True)))) for gap in gaps], start
+        )
+        if result.success and not any(np.allclose(result.x, other, atol=1e-6) for other in seen):
+            seen.append(result.x)
+            if row := _polished(gaps, unknowns, result.x.tolist()):
+                yield row
+
+
+def _polished(gaps: list[Expr], unknowns: Sequence[Sym], guess: list[float]) -> tuple[Expr, ...]:
+    """Empty if Newton's method doesn't settle."""
+    simple = [Fraction(value).limit_denominator(1000) for value in guess]
+    if np.allclose([float(value) for value in simple], guess, atol=1e-8) and _is_root(
+        gaps, dict(zip(unknowns, simple, strict=True))
+    ):
+        return tuple(map(number, simple))
+    mp = context()
+    slopes = [[derivative(gap, x) for x in unknowns] for gap in gaps]
+    values = mp.matrix(guess)
+    with suppress(ArithmeticError):
+        for _ in range(12):
+            point = Point(dict(zip(unknowns, values, strict=True)))
+            residual = [mp.convert(point.value(gap)) for gap in gaps]
+            if not any(residual):
+                return tuple(Root(mp.nstr(value, 15), mp.nstr(value, DIGITS), "0") for value in values)
+            values -= mp.lu_solve(
+                mp.matrix([[mp.convert(point.value(s)) for s in row] for row in slopes]), mp.matrix(residual)
+            )
+    return ()
+
+
+def _is_root(gaps: list[Expr], values: dict[Sym, Any]) -> bool:
+    with suppress(ArithmeticError):
+        return Point(values).satisfies(*map(equation, gaps))
+    return False

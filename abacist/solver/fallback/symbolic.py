@@ -1,0 +1,106 @@
+"""SymPy's answers, as candidates for our own checks."""
+
+from typing import Any
+
+import sympy
+
+from abacist.solver.algebra.normal import tidy
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.conclusions.equations import conclude
+from abacist.solver.fallback.calculus import calculus_by_sympy
+from abacist.solver.fallback.translation import from_sympy, to_sympy
+from abacist.solver.game import start_of
+from abacist.solver.problem import Problem
+from abacist.solver.state import Case
+from abacist.solver.tree import Relation, equation
+
+_NO_FORMULA = "SymPy found no formula"
+
+
+def conclude_by_sympy(problem: Problem) -> Conclusion:
+    if problem.kind != "equations":
+        return calculus_by_sympy(problem)
+    symbols = {
+        x: sympy.Symbol(x.name, real=None if problem.is_complex or x in problem.unknowns else True)
+        for x in problem.symbols
+    }
+    unknowns = [symbols[x] for x in problem.unknowns]
+    cases, complete, has_inequality = [], True, False
+    for case in start_of(problem):
+        lines = [line for line in case.lines if isinstance(line, Relation)]
+        gaps = [to_sympy(line.difference, symbols) for line in lines]
+        has_inequality |= lines[0].op != "="
+        if len(unknowns) > 1:
+            found = [_system(gaps, unknowns)]
+        else:  # one equation gives all the candidates, and every inequality gives boundary points
+            found = [_single(gap, unknowns[0], problem) for gap in (gaps[:1] if lines[0].op == "=" else gaps)]
+        for rows, is_all in found:
+            complete &= is_all
+            cases += [_case(problem, row) for row in rows]
+    if has_inequality and problem.parameters:
+        raise InconclusiveError("the answer depends on how the letters compare")
+    conclusion = conclude(problem, tuple(cases), has_inequality)
+    conclusion.complete, conclusion.steps = complete, []
+    return conclusion
+
+
+def _case(problem: Problem, row: tuple[Any, ...]) -> Case:
+    pairs = zip(problem.unknowns, map(from_sympy, row), strict=True)
+    return Case(tuple(equation(x, tidy(value)) for x, value in pairs if value is not x))
+
+
+def _single(gap: Any, x: Any, problem: Problem) -> tuple[list[tuple[Any, ...]], bool]:
+    """The candidates, and whether they are sure to include every root."""
+    top = sympy.together(gap).as_numer_denom()[0]
+    if top.is_polynomial(x) and (polynomial := sympy.Poly(top, x)).domain in (sympy.ZZ, sympy.QQ) and top != 0:
+        roots = polynomial.sqf_part().all_roots() if problem.is_complex else polynomial.sqf_part().real_roots()
+        return [(root,) for root in roots], True
+    try:
+        found = sympy.solveset(gap, x, sympy.S.Complexes if problem.is_complex else sympy.S.Reals)
+        values = _members(found, sympy.Symbol(problem.counter.name))
+        # SymPy's empty set is too often a failure in disguise to be passed on as "no solution".
+        return [(value,) for value in values], bool(values) and not problem.parameters
+    except (InconclusiveError, NotImplementedError):
+        if gap.has(sympy.functions.elementary.trigonometric.TrigonometricFunction):
+            raise InconclusiveError(_NO_FORMULA) from None
+    return [(value,) for value in sympy.solve(gap, x, check=False, simplify=False)], False
+
+
+def _members(found: Any, counter: Any) -> list[Any]:
+    if isinstance(found, sympy.FiniteSet) or found is sympy.S.EmptySet:
+        return list(found)
+    if isinstance(found, sympy.Union):
+        return [value for part in found.args for value in _members(part, counter)]
+    if isinstance(found, sympy.ImageSet) and found.base_sets == (sympy.S.Integers,):
+        return [found.lamda(counter)]
+    if isinstance(found, sympy.Complement):  # our own checks will take out what doesn't belong
+        return _members(found.args[0], counter)
+    if isinstance(found, sympy.Intersection):
+        return _members(next(part for part in found.args if not isinstance(part, sympy.Interval)), counter)
+    raise InconclusiveError(_NO_FORMULA)
+
+
+def _system(gaps: list[Any], unknowns: list[Any]) -> tuple[list[tuple[Any, ...]], bool]:
+    tops = [sympy.together(gap).as_numer_denom()[0] for gap in gaps]
+    is_plain = all(top.is_polynomial(*unknowns) and top.free_symbols <= set(unknowns) for top in tops)
+    if is_plain and (rows := _by_elimination(tops, unknowns)) is not None:
+        return rows, True
+    solutions = sympy.solve(gaps, unknowns, dict=True)
+    is_linear = is_plain and all(sympy.Poly(top, *unknowns).is_linear for top in tops)
+    return [tuple(solution.get(x, x) for x in unknowns) for solution in solutions], is_linear
+
+
+def _by_elimination(polynomials: list[Any], unknowns: list[Any]) -> list[tuple[Any, ...]] | None:
+    """Every solution, if a Gröbner basis gives each unknown in terms of the last."""
+    basis = sympy.groebner(polynomials, *unknowns, order="lex")
+    if basis.exprs == [1]:
+        return []
+    *firsts, last = basis.exprs
+    shaped = len(firsts) == len(unknowns) - 1 and all(
+        sympy.degree(p, x) == 1 for p, x in zip(firsts, unknowns, strict=False)
+    )
+    if not basis.is_zero_dimensional or not shaped or basis.domain not in (sympy.ZZ, sympy.QQ):
+        return None
+    formulas = [sympy.solve(polynomial, x)[0] for polynomial, x in zip(firsts, unknowns, strict=False)]
+    roots = sympy.Poly(last, unknowns[-1]).sqf_part().all_roots()
+    return [(*(formula.subs(unknowns[-1], root) for formula in formulas), root) for root in roots]

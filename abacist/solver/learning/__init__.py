@@ -1,0 +1,1 @@
+"""The policy and value networks. Only `training` needs PyTorch."""

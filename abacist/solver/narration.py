@@ -1,0 +1,181 @@
+"""Working and answers in words and symbols, as plain text and as LaTeX."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from abacist.mcts import Node, Search
+from abacist.solver.conclusions.answers import Piece, Span, decimal
+from abacist.solver.game import Play, Working
+from abacist.solver.notation.latex import latex
+from abacist.solver.notation.printing import in_decimals, show
+from abacist.solver.problem import Problem
+from abacist.solver.solution import SearchNode, Step
+from abacist.solver.state import Case, Reason, State
+from abacist.solver.tree import ZERO, Derivative, Expr, Relation, Sym, equation
+
+
+@dataclass(frozen=True)
+class Writer:
+    problem: Problem
+    as_latex: bool = False
+    as_typed: bool = False  # otherwise a problem in decimals gets its working in decimals
+
+    def maths(self, expr: Expr) -> str:
+        expr = in_decimals(expr) if self.problem.in_decimals and not self.as_typed else expr
+        return latex(expr) if self.as_latex else show(expr)
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{text}}}" if self.as_latex else text
+
+    def reason(self, reason: Reason) -> str:
+        return reason.template.format(*map(self.maths, reason.parts))
+
+    def joined(self, texts: Iterable[str], word: str) -> str:
+        return (self.words(" or ") if word == "or" else r",\; " if self.as_latex else ", ").join(texts)
+
+    def lines(self, lines: Sequence[Expr]) -> str:
+        """Two inequalities about one thing are written as a chain."""
+        if len(lines) == 2 and (chain := _chain(*lines)):
+            first, second = chain
+            return self.maths(first) + self.maths(Relation(second.op, ZERO, second.right))[1:]
+        return self.joined(map(self.maths, lines), "and") if lines else self.words("all values")
+
+    def case(self, case: Case) -> str:
+        given = f"{self.words(' (if ')}{self.lines(case.given)}{self.words(')')}" if case.given else ""
+        return self.lines(case.lines) + given
+
+    def state(self, state: State, if_empty: str = "no solution") -> str:
+        return self.joined(map(self.case, state), "or") if state else self.words(if_empty)
+
+    def problem_as_read(self) -> str:
+        problem, plain = self.problem, replace(self, as_typed=True)
+        parts = [plain.joined(map(plain.lines, problem.clauses), "or")]
+        for order, at, value in problem.initial_values:
+            function = Derivative(problem.unknowns[0], problem.variable, order) if order else problem.unknowns[0]
+            parts.append(f"{plain.maths(function)}({plain.maths(at)}) = {plain.maths(value)}")
+        parts += [plain.lines(problem.interval)] if problem.interval else []
+        at_point = plain.words(" at ") + plain.maths(equation(problem.variable, problem.at)) if problem.at else ""
+        return plain.joined(parts, "and") + at_point
+
+    def answer(self, pieces: list[Piece], if_empty: str = "no solution") -> str:
+        counters = {
+            (piece.counter, not isinstance(piece, Span) and piece.from_zero) for piece in pieces if piece.counter
+        }
+        ranges = {from_zero: _range_of(n, from_zero) for n, from_zero in counters}
+        if len(ranges) > 1:
+            texts = (self._piece(p) + (self.words(f" ({ranges[p[-1] is True]})") if p.counter else "") for p in pieces)
+            return self.joined(texts, "or")
+        text = self._all_but_some(pieces) or self.joined(map(self._piece, pieces), "or") or self.words(if_empty)
+        return text + "".join(self.words(f", for {words}") for words in ranges.values())
+
+    def _piece(self, piece: Piece) -> str:
+        unknowns = self.problem.unknowns
+        if isinstance(piece, Span):
+            low, high = ("<" if is_open else "<=" for is_open in (piece.low_open, piece.high_open))
+            bounds = [Relation(low, piece.low, unknowns[0]).swapped()] if piece.low else []
+            bounds += [Relation(high, unknowns[0], piece.high)] if piece.high else []
+            return (
+                self.lines(bounds)
+                if bounds
+                else self.words(f"all {'complex' if self.problem.is_complex else 'real'} numbers")
+            )
+        if self.problem.kind in ("derivative", "integral") or isinstance(piece.values[0], Relation):
+            return self.maths(piece.values[0])
+        pairs = zip(unknowns, piece.values, strict=True)
+        texts = [
+            self.maths(x) + self.words(" is free") if x is value else self.maths(equation(x, value))
+            for x, value in pairs
+        ]
+        return self.joined(texts, "and")
+
+    def _all_but_some(self, pieces: list[Piece]) -> str:
+        spans = [piece for piece in pieces if isinstance(piece, Span) and not piece.counter]
+        if len(spans) < max(len(pieces), 2) or spans[0].low or spans[-1].high:
+            return ""
+        if any(first.high is not second.low for first, second in zip(spans, spans[1:], strict=False)):
+            return ""
+        holes = [equation(self.problem.unknowns[0], span.high) for span in spans if span.high]
+        return self.words("all real numbers except ") + self.joined(map(self.maths, holes), "and")
+
+
+def _range_of(counter: Sym, from_zero: bool) -> str:
+    return f"{counter.name} = 0, 1, 2, …" if from_zero else f"any integer {counter.name}"
+
+
+def _chain(first: Expr, second: Expr) -> tuple[Relation, Relation] | None:
+    if not isinstance(first, Relation) or not isinstance(second, Relation) or "=" in (first.op, second.op):
+        return None
+    if first.right is second.left and first.op[0] == second.op[0] != "!":
+        return first, second
+    if first.left is second.left and {first.op[0], second.op[0]} == {"<", ">"}:
+        low, high = (first, second) if first.op[0] == ">" else (second, first)
+        return low.swapped(), high
+    return None
+
+
+def step(problem: Problem, rule: str, reason: Reason, lines: Sequence[Expr], joiner: str = "and") -> Step:
+    text, tex = (
+        writer.lines(lines) if joiner == "and" else writer.joined(map(writer.maths, lines), joiner)
+        for writer in (Writer(problem), Writer(problem, as_latex=True))
+    )
+    return Step(rule, Writer(problem).reason(reason), text, tex)
+
+
+def answer_step(problem: Problem, rule: str, reason: str, pieces: list[Piece], if_empty: str = "no solution") -> Step:
+    return Step(rule, reason, *(Writer(problem, as_latex).answer(pieces, if_empty) for as_latex in (False, True)))
+
+
+def approximation(problem: Problem, pieces: list[Piece]) -> str:
+    """The answer in decimals, if it is a list of numbers and not all of them whole."""
+    rows = [piece.values for piece in pieces if not isinstance(piece, Span) and not piece.counter]
+    values = [value for row in rows for value in row]
+    if len(rows) < len(pieces) or any(value.symbols or "Root" in value.kinds for value in values):
+        return ""
+    if all(decimal(value) == Writer(problem).maths(value) for value in values):
+        return ""
+    names = [""] if problem.kind in ("derivative", "integral") else [f"{x.name} " for x in problem.unknowns]
+    return " or ".join(", ".join(f"{x}≈ {decimal(v)}" for x, v in zip(names, row, strict=True)) for row in rows)
+
+
+def steps_of(problem: Problem, working: Working) -> list[Step]:
+    steps: list[Step] = []
+    text, tex = Writer(problem), Writer(problem, as_latex=True)
+    if_empty = "no solution"
+    for option in working.options:
+        play, name = option.move, option.move.rule.name
+        if_empty = "no boundary point" if name == "find_boundary" else if_empty
+        steps += [step(problem, name, *aside) for aside in play.move.asides]
+        reason = text.reason(play.move.reason)
+        if steps and steps[-1].rule == name == "solve_linear":
+            steps.pop()
+            reason = reason.replace("Solve", "Solve each")
+        steps.append(Step(name, reason, text.state(option.state, if_empty), tex.state(option.state, if_empty)))
+    return steps
+
+
+def search_tree(problem: Problem, search: Search[State, Play]) -> SearchNode:
+    """A state that can be reached in two ways has its children under the first."""
+    writer = Writer(problem)
+    chosen = {id(option) for option in search.best.options} if search.best else set()
+    shown: set[State] = set()
+
+    def children(node: Node[State, Play] | None) -> list[SearchNode]:
+        if node is None or node.state in shown:
+            return []
+        shown.add(node.state)
+        edges = sorted(node.edges or [], key=lambda edge: (id(edge.option) not in chosen, -edge.visits, -edge.prior))
+        return [
+            SearchNode(
+                edge.option.move.rule.name,
+                writer.state(edge.option.state),
+                edge.visits,
+                round(edge.value if edge.visits else edge.option.estimate * edge.option.discount, 4),
+                round(edge.prior, 4),
+                id(edge.option) in chosen,
+                children(edge.node),
+            )
+            for edge in edges
+        ]
+
+    value = round(search.best.reward, 4) if search.best else 0.0
+    return SearchNode("start", writer.state(search.start), search.root.visits, value, 1.0, True, children(search.root))

@@ -1,0 +1,160 @@
+"""Passes over the tokens that pair brackets and bars, and refuse what could be read in two ways."""
+
+from abacist.solver.notation import names
+from abacist.solver.notation.source import Source
+from abacist.solver.notation.tokens import Token
+
+MAX_NESTING = 30
+
+_ENDS_A_VALUE = frozenset(
+    ["NUMBER", "FRACTION", "NAME", "CONSTANT", "RATE", "DIFFERENTIAL", "_CLOSE", "_BAR_CLOSE", "PRIMES", "DEGREES"]
+)
+_ENDS_A_SIDE = frozenset(["REL", "_AND", "_OR"])
+_PAIRS = {"(": ")", "[": "]", "{": "}"}
+
+
+def grouped(tokens: list[Token], source: Source) -> list[Token]:
+    tokens = _without_outer_brackets(tokens)
+    _pair_brackets(tokens, source)
+    tokens = _without_spare_separators(tokens)
+    _refuse_ambiguity(tokens, source)
+    _mark_loose_names(tokens)
+    return _with_derivative_closed(_with_integrals_closed(tokens))
+
+
+def _without_outer_brackets(tokens: list[Token]) -> list[Token]:
+    """`Eq(a, b)` becomes a = b, and brackets around relations, such as a system's brace, go."""
+    opened: list[int] = []
+    partner: dict[int, int] = {}
+    spare: set[int] = set()
+    for index, token in enumerate(tokens):
+        if token.kind == "_OPEN":
+            opened.append(index)
+        elif token.kind == "_CLOSE" and opened:
+            partner[opened.pop()] = index
+        elif token.kind == "_COMMA" and opened and opened[-1] and tokens[opened[-1] - 1].kind == "_EQ":
+            token.kind, token.text = "REL", "="
+            spare.add(opened[-1] - 1)
+        if token.kind == "REL":
+            spare.update(start for start in opened[:MAX_NESTING] if _starts_a_relation(tokens, start))
+    spare = {start for start in spare if start in partner or tokens[start].text[-1] != "("}
+    spare.update([partner[start] for start in spare if start in partner])
+    return [token for index, token in enumerate(tokens) if index not in spare]
+
+
+def _starts_a_relation(tokens: list[Token], index: int) -> bool:
+    return not index or tokens[index - 1].kind in ("_OPEN", "_EQ", "_AND", "_OR", "_COMMA")
+
+
+def _pair_brackets(tokens: list[Token], source: Source) -> None:
+    opened: list[Token] = []
+    for index, token in enumerate(tokens):
+        if token.kind == "_BAR":
+            closes = opened and opened[-1].kind == "_BAR_OPEN" and tokens[index - 1].kind in _ENDS_A_VALUE
+            token.kind = "_BAR_CLOSE" if closes else "_BAR_OPEN"
+        if token.kind in ("_OPEN", "_BAR_OPEN"):
+            opened.append(token)
+            if len(opened) > MAX_NESTING:
+                raise source.error(f"Brackets are nested more than {MAX_NESTING} deep", token.start)
+        elif token.kind in ("_CLOSE", "_BAR_CLOSE"):
+            if not opened:
+                raise source.error("This bracket was never opened", token.start)
+            if _PAIRS.get((opener := opened.pop()).text[-1], token.kind) not in (token.text[-1], "_BAR_CLOSE"):
+                raise source.error(f"This {opener.text} is never closed", opener.start)
+        elif token.kind == "_COMMA" and not opened:
+            token.kind = "_AND"
+        elif token.text == "\n" and opened:
+            token.kind = "SPARE"
+    if opened:
+        raise source.error(f"This {opened[-1].text} is never closed", opened[-1].start)
+
+
+def _without_spare_separators(tokens: list[Token]) -> list[Token]:
+    kept: list[Token] = []
+    for token in tokens:
+        last = kept[-1].kind if kept else "_AND"
+        continues_line = token.text == "\n" and last in ("SIGN", "REL", "TIMES", "OVER")
+        if token.kind == "SPARE" or continues_line or (token.kind == "_AND" and last in ("_AND", "_OR")):
+            continue
+        if kept and last == "_AND" and (token.kind == "_OR" or (token.kind == "REL" and kept[-1].text == "\n")):
+            kept.pop()
+        kept.append(token)
+    return kept[:-1] if kept and kept[-1].kind == "_AND" else kept
+
+
+def _refuse_ambiguity(tokens: list[Token], source: Source) -> None:
+    blank = Token("", "", 0, 0)
+    padded = [blank, blank, blank, *tokens]
+    for third, second, last, token in zip(padded, padded[1:], padded[2:], tokens, strict=False):
+        touching = last.end == token.start
+        if (
+            token.kind == "NUMBER"
+            and last.kind in ("NUMBER", "NAME")
+            and second.kind not in ("_POW", "_SUB", "SIGN" * (third.kind == "_POW"))
+        ):
+            raise source.error("An operator is missing before this number", token.start)
+        if last.kind == "_AND" and last.text == "," and second.kind == token.kind == "NUMBER":
+            if second.end + 1 == token.start and third.kind != "REL":
+                raise source.error("Write a decimal with a point, not a comma", last.start)
+        if last.kind == "NAME" and names.is_word(last.text) and token.kind == "_OPEN" and touching:
+            raise source.error(f"I don't know a function called {last.text!r}. For a product, write *", last.start)
+        if last.kind == token.kind == "NAME" and (names.is_word(last.text) or names.is_word(token.text)):
+            word = last if names.is_word(last.text) else token
+            raise source.error(f"I can't read the word {word.text!r} as maths", word.start)
+    for index, token in enumerate(tokens):
+        if token.kind == "_POW" and index:
+            _refuse_loose_exponent(tokens[index - 1], tokens[index + 1 : index + 4], source)
+
+
+def _refuse_loose_exponent(base: Token, after: list[Token], source: Source) -> None:
+    """People who type e^2x mostly mean e^(2x), but by the rules it is e²·x."""
+    after = after[1:] if after and after[0].kind == "SIGN" else after
+    if (base.kind != "NUMBER" and base.text != "e") or [token.kind for token in after[:2]] != ["NUMBER", "NAME"]:
+        return
+    if after[0].end == after[1].start:
+        power, name = after[0].text, after[1].text
+        choices = f"{base.text}^({power}{name}) or {base.text}^{power}*{name}"
+        raise source.error(f"This exponent is ambiguous. Write {choices}", after[0].start)
+
+
+def _mark_loose_names(tokens: list[Token]) -> None:
+    """In `sin x e^x`, the space ends the argument."""
+    for last, token in zip(tokens, tokens[1:], strict=False):
+        if token.kind == "NAME" and last.kind == "NAME" and last.end < token.start and last.text not in ("omega", "ω"):
+            token.kind = "LOOSE_NAME"
+
+
+def _with_integrals_closed(tokens: list[Token]) -> list[Token]:
+    """An integrand runs to its `dx`, or else as far as it can."""
+    result: list[Token] = []
+    depths: list[int] = []
+    depth = 0
+    for index, token in enumerate(tokens):
+        while depths and depths[-1] == depth and token.kind in _ENDS_A_SIDE | {"_CLOSE", "_FROM"}:
+            depths.pop()
+            result.append(Token("_END", "", token.start, token.start))
+        result.append(token)
+        depth += (token.kind == "_OPEN") - (token.kind == "_CLOSE")
+        following = tokens[index + 1].kind if index + 1 < len(tokens) else ""
+        if token.kind == "_INTEGRAL":
+            depths.append(depth)
+        elif token.kind == "DIFFERENTIAL" and depths and depths[-1] == depth and following != "OVER":
+            depths.pop()
+            result.append(Token("_END", "", token.end, token.end))
+    return result + [Token("_END", "", tokens[-1].end, tokens[-1].end) for _ in depths]
+
+
+def _with_derivative_closed(tokens: list[Token]) -> list[Token]:
+    """A lone, leading d/dx takes all that follows, unless its own brackets say otherwise."""
+    kinds = [token.kind for token in tokens]
+    if kinds[:1] != ["DERIVE"] or len(kinds) < 2 or kinds.count("DERIVE") > 1 or not _ENDS_A_SIDE.isdisjoint(kinds):
+        return tokens
+    depth = 0
+    for index, kind in enumerate(kinds[1:-1], 1):
+        depth += (kind == "_OPEN") - (kind == "_CLOSE")
+        if not depth:
+            if kinds[1] == "_OPEN" and kinds[index + 1] == "SIGN":
+                return tokens
+            break
+    start, end = tokens[1].start, tokens[-1].end
+    return [tokens[0], Token("_OPEN", "(", start, start), *tokens[1:], Token("_CLOSE", ")", end, end)]

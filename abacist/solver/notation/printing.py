@@ -1,0 +1,190 @@
+"""Trees as readable text, which the parser reads back as the same tree."""
+
+import re
+from decimal import Decimal
+
+from abacist.solver.notation.names import split_letters
+from abacist.solver.tree import (
+    HYPERBOLIC,
+    INVERSE_HYPERBOLIC,
+    INVERSE_TRIG,
+    ONE,
+    TEN,
+    TRIG,
+    Add,
+    Call,
+    Const,
+    Derivative,
+    Div,
+    Expr,
+    Integral,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Rational,
+    Relation,
+    Root,
+    Sym,
+    literal,
+    product,
+    ratio,
+    rewrite,
+)
+
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_RADICALS = {2: "√", 3: "∛", 4: "∜"}
+_CONSTANTS = {"pi": "π", "oo": "∞"}
+RELATION_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
+
+
+def show(expr: Expr) -> str:
+    match expr:
+        case Num(value):
+            return digits(value)
+        case Sym(name):
+            return name
+        case Const(name):
+            return _CONSTANTS.get(name, name)
+        case Root(_, real, imaginary):
+            return rounded(complex(float(real), float(imaginary))) + "…"
+        case Add((first, *rest)):
+            return _bracketed(first, Add) + "".join(map(_later_term, rest))
+        case Neg(inner):
+            return "-" + _bracketed(inner, Add | Neg)
+        case Mul(factors):
+            return _product(factors)
+        case Div(top, bottom):
+            return _bracketed(top, Add | Neg | Div) + "/" + _bracketed(bottom, Add | Neg | Div | Mul)
+        case Pow(base, exponent):
+            return _power(base, exponent)
+        case Call():
+            return _call(expr)
+        case Derivative(Sym() as function, variable, order) if function is not variable:
+            return function.name + "'" * order
+        case Derivative(body, variable, order):
+            raised = str(order).translate(_RAISED) if order > 1 else ""
+            return f"d{raised}/d{variable.name}{raised} ({show(body)})"
+        case Integral(body, variable):
+            limits = "_{}^{}".format(*map(_script, expr.limits)) if expr.limits else ""
+            return f"∫{limits} {_bracketed(body, Add)} d{variable.name}"
+        case Relation(op, left, right):
+            return f"{show(left)} {RELATION_SIGNS.get(op, op)} {show(right)}"
+    raise TypeError(expr)
+
+
+def digits(value: Rational) -> str:
+    """A terminating decimal, in full."""
+    if value.denominator == 1:
+        return str(value)
+    places = value.denominator.bit_length()
+    return format(Decimal(f"{value.numerator * 10**places // value.denominator}e-{places}"), "f").rstrip("0")
+
+
+def rounded(value: complex) -> str:
+    real, imaginary = f"{value.real + 0.0:.10g}", f"{abs(value.imag):.10g}i"
+    if not value.imag:
+        return real
+    return f"{real} {'+' if value.imag > 0 else '-'} {imaginary}" if value.real else "-" * (value.imag < 0) + imaginary
+
+
+def in_decimals(expr: Expr) -> Expr:
+    """With 3x/4 as 0.75x, for a problem that was typed in decimals. Exponents keep their fractions."""
+
+    def change(node: Expr) -> Expr | None:
+        if isinstance(node, Pow):
+            return Pow(in_decimals(node.base), node.exponent if literal(node.exponent) else in_decimals(node.exponent))
+        if isinstance(node, Div) and isinstance(node.bottom, Num) and node.bottom.value and "pi" not in node.kinds:
+            first, *rest = node.top.children if isinstance(node.top, Mul) else (node.top,)
+            if isinstance(first, Num) and not 10**12 % (value := ratio(first.value, node.bottom.value)).denominator:
+                return product([Num(value), *map(in_decimals, rest)])
+            if isinstance(first, Sym) and not 10**12 % (value := ratio(1, node.bottom.value)).denominator:
+                return product([Num(value), in_decimals(node.top)])
+        return None
+
+    return rewrite(expr, change)
+
+
+def root_index(exponent: Expr) -> int | None:
+    match exponent:
+        case Div(top, Num(int(index))) if top is ONE and index > 1:
+            return index
+    return None
+
+
+def function_name(name: str) -> str:
+    return "arc" + name[1:] if name in INVERSE_TRIG else "ar" + name[1:] if name in INVERSE_HYPERBOLIC else name
+
+
+def _bracketed(expr: Expr, kinds: type | object) -> str:
+    return f"({show(expr)})" if isinstance(expr, kinds) else show(expr)  # type: ignore[arg-type]
+
+
+def _script(expr: Expr) -> str:
+    return (
+        show(expr)
+        if isinstance(expr, Num | Const | Sym) and len(show(expr)) < 2 + 9 * isinstance(expr, Num)
+        else f"({show(expr)})"
+    )
+
+
+def _later_term(term: Expr) -> str:
+    return " - " + _bracketed(term.inner, Add | Neg) if isinstance(term, Neg) else " + " + _bracketed(term, Add)
+
+
+def _product(factors: tuple[Expr, ...]) -> str:
+    texts = [_bracketed(factor, Add | Neg | Div | Mul) for factor in factors]
+    if isinstance(factors[0], Num) and isinstance(factors[1], Num):
+        texts[1] = f"({texts[1]})"
+    result = [texts[0]]
+    letters = _trailing_letters(texts[0], "")
+    for before, factor, text in zip(factors, factors[1:], texts[1:], strict=False):
+        if isinstance(factor, Integral | Derivative) and not text.endswith("'"):
+            gap = " " if isinstance(before, Num) and isinstance(factor, Integral) else "·"
+        else:
+            gap = "" if _can_touch(before, result[-1], letters, text) else "·"
+        result += [gap, text]
+        letters = _trailing_letters(text, "" if gap else letters)
+    return "".join(result)
+
+
+def _trailing_letters(text: str, earlier: str) -> str:
+    return earlier + text if text.isalpha() else ""
+
+
+def _can_touch(before: Expr, left: str, letters: str, right: str) -> bool:
+    if right[0].isdigit() or isinstance(before, Integral) or (isinstance(before, Derivative) and left[-1] != "'"):
+        return False
+    if isinstance(before, Pow) and left[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹":
+        return False
+    if isinstance(before, Sym) and len(before.name) > 1:
+        return False
+    run = re.match(r"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹]*", right)[0]  # type: ignore[index]
+    if not run or isinstance(before, Num) or left[-1] in ")|":
+        return True
+    return len(run) == 1 and split_letters(letters + run) == tuple(letters + run) and not letters.endswith("d")
+
+
+def _power(base: Expr, exponent: Expr) -> str:
+    if (index := root_index(exponent)) in _RADICALS:
+        is_plain = isinstance(base, Num | Const) or (isinstance(base, Sym) and len(base.name) == 1)
+        return _RADICALS[index] + (show(base) if is_plain else f"({show(base)})")
+    is_whole = isinstance(exponent, Num) and isinstance(exponent.value, int)
+    raised = show(exponent).translate(_RAISED) if is_whole else "^" + _script(exponent)
+    if is_whole and isinstance(base, Call) and base.name in TRIG | HYPERBOLIC:
+        return f"{base.name}{raised}({show(base.argument)})"
+    is_plain = isinstance(base, Num | Sym | Const) or (isinstance(base, Call) and show(base)[0] == "|")
+    return (show(base) if is_plain else f"({show(base)})") + raised
+
+
+def _call(call: Call) -> str:
+    inside = show(call.argument)
+    if call.name == "abs" and "abs" not in call.argument.kinds:
+        return f"|{inside}|"
+    name = function_name(call.name)
+    if call.name == "log" and call.base is not TEN:
+        base = show(call.base)
+        name += base.translate(_LOWERED) if base.isdigit() else "_" + _script(call.base)
+    is_bars = isinstance(call.argument, Call) and inside[0] == "|"
+    return name + (inside if is_bars and name == "ln" else f"({inside})")

@@ -1,0 +1,18 @@
+"""Every rule, one family to a module. Importing a module registers its rules."""
+
+from abacist.solver.rules import (  # noqa: F401
+    balancing,
+    exponentials,
+    identities,
+    inequalities,
+    logarithms,
+    polynomials,
+    radicals,
+    substitution,
+    systems,
+    tidying,
+    trigonometry,
+)
+from abacist.solver.rules.base import RULES, RULES_BY_FOCUS, Effect, Rule
+
+__all__ = ["RULES", "RULES_BY_FOCUS", "Effect", "Rule"]

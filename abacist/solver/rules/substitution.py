@@ -1,0 +1,85 @@
+"""Equations that become polynomials when a part of them is given a name."""
+
+from collections.abc import Iterator
+
+from abacist.solver.algebra.integers import content, exact_log, simplest_base
+from abacist.solver.algebra.kernels import in_terms_of, multiple_of, split_terms
+from abacist.solver.algebra.normal import expanded_terms, primitive, scaled, tidy
+from abacist.solver.algebra.terms import build, leading_coefficient
+from abacist.solver.focus import Line, Settled
+from abacist.solver.rules.base import rule
+from abacist.solver.state import Case, Move, StandIn, becomes, say
+from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, Sym, literal, number, walk
+
+
+@rule(
+    {
+        "x - 7sqrt(x) + 12 = 0": "u² - 7u + 12 = 0",
+        "e^(2x) - e^x = 132": "u² - u = 132",
+        "2sin(x)^2 + 5sin(x) = -3": "2u² + 5u = -3",
+        "(x - 5)^2 - 4(x - 5) = 21": "u² - 4u = 21",
+    },
+    complex_numbers=True,
+)
+def substitute(at: Line) -> Iterator[Move]:
+    """Name the part through which the unknown always appears."""
+    if at.degree == 1 or len(at.case.stand_ins) > 1 or _occurrences(at.difference, at.x) < 2:
+        return
+    u = at.fresh()
+    for kernel in _kernels(at.difference, at.x):
+        left, right = (in_terms_of(side, kernel, u, at.x) for side in (at.left, at.right))
+        line = Relation("=", left, right)
+        if at.x not in line.symbols and _is_rational_in(line, u):
+            branch = Case((line,), stand_ins=(StandIn(u, kernel),))
+            yield Move(say("Let {} = {}", u, kernel), [branch], factor=ONE, choice=kernel)
+
+
+def _occurrences(expr: Expr, x: Sym) -> int:
+    return sum(node is x for node in walk(expr))
+
+
+def _is_rational_in(expr: Expr, u: Sym) -> bool:
+    return not any(
+        u in node.symbols and (isinstance(node, Call) or not isinstance(literal(node.exponent), int))
+        for node in walk(expr)
+        if isinstance(node, Call | Pow)
+    )
+
+
+def _kernels(expr: Expr, x: Sym) -> list[Expr]:
+    nodes = [node for node in walk(expr) if x in node.symbols]
+    powers = [node for node in nodes if isinstance(node, Pow)]
+    found = [_common_exponential([node for node in powers if x in node.exponent.symbols], x)]
+    found += [node for node in nodes if isinstance(node, Call) and node.name in FUNCTIONS][:1]
+    for base in dict.fromkeys(node.base for node in powers if literal(node.exponent) and x in node.base.symbols):
+        exponents = [k for node in powers if node.base is base and (k := literal(node.exponent))]
+        is_also_bare = sum(node is base for node in nodes) > len(exponents)
+        step = content([*exponents, 1] if is_also_bare or isinstance(base, Add) else exponents)
+        found.append(tidy(base ** number(step)))
+    return [kernel for kernel in dict.fromkeys(found) if kernel is not None and kernel is not x][:4]
+
+
+def _common_exponential(powers: list[Pow], x: Sym) -> Expr | None:
+    """The exponential of which all of these are whole powers, apart from constant factors."""
+    if not powers or x in powers[0].base.symbols:
+        return None
+    first = literal(powers[0].base)
+    if first is not None and (first <= 0 or first == 1):
+        return None
+    base = number(simplest_base(first)) if first else powers[0].base
+    varying = [split_terms(expanded_terms(power.exponent), x)[0] for power in powers]
+    _, unit = primitive(varying[0], leading_coefficient(varying[0]))
+    steps = []
+    for power, terms in zip(powers, varying, strict=True):
+        scale = exact_log(literal(power.base) or 0, simplest_base(first)) if first else int(power.base is base)
+        steps.append((multiple_of(terms, unit) or 0) * (scale or 0))
+    return Pow(base, build(scaled(unit, content(steps)))) if all(steps) else None
+
+
+@rule({}, complex_numbers=True)
+def substitute_back(at: Settled) -> Iterator[Move]:
+    """Return to the original unknown."""
+    for stand_in in at.case.stand_ins:
+        if at.relation.left is stand_in.symbol:
+            reason = say("Put {} back for {}", stand_in.meaning, stand_in.symbol)
+            yield becomes(reason, Relation(at.op, stand_in.meaning, at.relation.right), factor=ONE)
