@@ -1,0 +1,115 @@
+"""The agent's steps as Markdown, for programs that take only text."""
+
+import re
+
+from abacist.agent.steps import Answer, Code, Critique, Delta, Note, Ran, Solved, Step, Text, Votes
+from abacist.agent.transcript import cut_middle
+from abacist.sandbox import File, Result
+from abacist.solver import Solution
+
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+OUTPUT_CHARACTERS = 8000
+
+_INLINE_IMAGE = re.compile(r"!\[plot\]\(data:image/\w+;base64,[\w+/=]*\)")
+_NO_STEPS = {
+    "sympy": "The rules gave out, so this answer is SymPy's, without steps.",
+    "numeric": "Found numerically, without steps.",
+    "wolfram": "This answer is Wolfram|Alpha's, without steps.",
+}
+
+
+class Narrator:
+    """Gives the text that each step adds, so the whole reads the same whether or not it is streamed."""
+
+    def __init__(self, *, images: bool) -> None:
+        self._images = images
+        self._begun = False
+        self._streamed = ""
+        self._last_words = ""
+
+    def tell(self, step: Step) -> str:
+        if isinstance(step, Delta):
+            return self._piece(step.text) if step.part == "text" else ""
+        if isinstance(step, Text):
+            streamed, self._streamed, self._last_words = self._streamed, "", step.text
+            # What was streamed is sometimes not the reply, as when thinking came without its opening tag.
+            return "" if streamed.strip().endswith(step.text.strip()) else self._paragraph(step.text)
+        if text := self._describe(step):
+            self._streamed = ""
+            self._last_words = step.solution.answer if isinstance(step, Solved) else ""
+            return self._paragraph(text)
+        return ""
+
+    def _piece(self, text: str) -> str:
+        """White space is held back until words follow it, since the paragraph may end there."""
+        sent, self._streamed = len(self._streamed.strip()), self._streamed + text
+        new = self._streamed.strip()[sent:]
+        return self._paragraph(new) if new and not sent else new
+
+    def _paragraph(self, text: str) -> str:
+        begun, self._begun = self._begun, True
+        return f"\n\n{text}" if begun else text
+
+    def _describe(self, step: Step) -> str:
+        match step:
+            case Code(code):
+                return fenced(code, "python")
+            case Ran():
+                images = [f"![plot]({data_url(file)})" for file in plots(step) if self._images]
+                return "\n\n".join([fenced(output_of(step), "output"), *images])
+            case Solved(_, solution):
+                return fenced(working(solution), "text")
+            case Note() | Critique() | Votes():
+                return "> " + remark(step).replace("\n", "\n> ")
+            case Answer() if step.text != self._last_words:  # A strategy chose an earlier attempt.
+                return step.text
+        return ""
+
+
+def remark(step: Note | Critique | Votes) -> str:
+    if isinstance(step, Votes):
+        counts = "; ".join(f"{count} for {answer}" for answer, count in step.tally.items()) or "none"
+        return f"Votes of {step.samples} samples: {counts}."
+    return f"Critique: {step.text}" if isinstance(step, Critique) else step.text
+
+
+def fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([fence + language, text.strip("\n"), fence])
+
+
+def output_of(result: Result, limit: int = OUTPUT_CHARACTERS) -> str:
+    value = result.value or (None if result.stdout.strip() else result.assigned)
+    files = "Files: " + ", ".join(file.name for file in result.files) if result.files else ""
+    parts = (cut_middle(part.rstrip(), limit) for part in (result.stdout, value, result.stderr, files) if part)
+    return "\n".join(parts) or "(no output)"
+
+
+def working(solution: Solution) -> str:
+    """Plain lines, from the problem as it was read to the answer."""
+    steps = [f"{number}. {step.reason}\n   {step.result}" for number, step in enumerate(solution.steps, 1)]
+    answer = solution.answer and f"Answer: {solution.answer}"
+    lines = [solution.read_as, *steps, answer, solution.approximation, *caveats(solution), solution.error]
+    return "\n".join(filter(None, lines)) or "Not solved."
+
+
+def caveats(solution: Solution) -> list[str]:
+    lines = [*solution.notes, _NO_STEPS.get(solution.method or "", "") if solution.answer else ""]
+    if solution.conditions:
+        lines.append("Provided that " + ", ".join(solution.conditions))
+    if solution.status == "solved" and not solution.complete:
+        lines.append("There may be other solutions.")
+    return [line for line in lines if line]
+
+
+def plots(result: Result) -> list[File]:
+    return [file for file in result.files if file.media_type in IMAGE_TYPES]
+
+
+def data_url(file: File) -> str:
+    return f"data:{file.media_type};base64,{file.to_dict()['base64']}"
+
+
+def without_images(text: str) -> str:
+    """For a reply that comes back as history, where its plots would only fill the model's context."""
+    return _INLINE_IMAGE.sub("[a plot]", text)

@@ -1,0 +1,109 @@
+"""The chat tab. Each browser tab has a `Visit` of its own, so visitors share nothing."""
+
+import asyncio
+import shutil
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from abacist.sandbox import File
+from abacist.sandbox.result import safe_name
+from abacist.server.page.markup import DELIMITERS
+from abacist.server.page.visit import Visit
+from abacist.server.service import Service
+
+MAX_VISITS = 256
+FRAME_SECONDS = 0.15
+UPLOAD_SECONDS = 3600
+
+
+def add_chat(blocks: gr.Blocks, service: Service, folder: Path) -> None:
+    chat = _Chat(service, folder)
+    messages = gr.Chatbot(
+        show_label=False,
+        height="calc(100dvh - 270px)",
+        min_height=280,
+        latex_delimiters=DELIMITERS,
+        buttons=[],
+        feedback_options=None,
+        placeholder="Ask in words, attach a data file, or type an equation.",
+        elem_id="messages",
+    )
+    box = gr.MultimodalTextbox(
+        show_label=False,
+        placeholder="What is the IRR of -1000, 300, 400, 500, 600?",
+        file_count="multiple",
+        max_plain_text_length=100_000,
+        autofocus=True,
+        elem_id="question",
+    )
+    box.submit(chat.ask, box, [messages, box], show_progress="hidden", api_name="ask")
+    box.stop(chat.stop)
+    messages.clear(chat.clear)
+    blocks.unload(chat.leave)
+
+
+class _Chat:
+    def __init__(self, service: Service, folder: Path) -> None:
+        self._service, self._folder = service, folder
+        self._visits: dict[str, Visit] = {}
+        """The one that was last used comes last."""
+        self._departures: dict[str, asyncio.TimerHandle] = {}
+
+    async def ask(self, typed: dict[str, Any], request: gr.Request) -> AsyncIterator[tuple[Any, Any]]:
+        visit = self._visit(request.session_hash)
+        if visit.busy or not typed or not (typed["text"].strip() or typed["files"]):
+            yield gr.skip(), gr.skip()
+            return
+        answering = visit.ask(typed["text"], [_read_upload(Path(path)) for path in typed["files"]])
+        yield visit.messages, gr.update(value=None, submit_btn=False, stop_btn=True)
+        while not (await asyncio.wait([answering], timeout=FRAME_SECONDS))[0]:
+            yield visit.messages, gr.skip()
+        cleared = visit is not self._visits.get(request.session_hash)
+        yield [] if cleared else visit.messages, gr.update(submit_btn=True, stop_btn=False)
+        if not answering.cancelled():
+            answering.result()
+
+    async def stop(self, request: gr.Request) -> None:
+        if visit := self._visits.get(request.session_hash):
+            visit.stop()
+
+    async def clear(self, request: gr.Request) -> None:
+        self._forget(request.session_hash)
+
+    async def leave(self, request: gr.Request) -> None:
+        """The conversation is kept a while, since the tab may only have lost its connection."""
+        if (tab := request.session_hash) in self._visits:
+            self._visits[tab].stop()
+            self._stay(tab)
+            loop = asyncio.get_running_loop()
+            self._departures[tab] = loop.call_later(self._service.settings.session_ttl, self._forget, tab)
+
+    def _visit(self, tab: str) -> Visit:
+        self._stay(tab)
+        self._visits[tab] = self._visits.pop(tab, None) or Visit(self._service, self._folder)
+        if len(self._visits) > MAX_VISITS:
+            self._forget(next(iter(self._visits)))
+        return self._visits[tab]
+
+    def _stay(self, tab: str) -> None:
+        if departure := self._departures.pop(tab, None):
+            departure.cancel()
+
+    def _forget(self, tab: str) -> None:
+        self._stay(tab)
+        if visit := self._visits.pop(tab, None):
+            visit.close()
+        for upload in self._folder.iterdir():
+            if not upload.name.startswith("visit-") and time.time() - upload.stat().st_mtime > UPLOAD_SECONDS:
+                shutil.rmtree(upload, ignore_errors=True)
+
+
+def _read_upload(path: Path) -> File:
+    try:
+        return File(safe_name(path.name), File.read(path).data)
+    except ValueError:
+        raise gr.Error("An upload is too large or too old. Attach it again.", print_exception=False) from None

@@ -1,0 +1,92 @@
+"""What the HTTP API, the page and the MCP server all do, and the limits that they share."""
+
+import asyncio
+import copy
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from typing import Any, Self, TypeVar
+
+from abacist import solver
+from abacist.agent import Agent, Answer, Step, Stream
+from abacist.sandbox import File, Result, Sandbox
+from abacist.server.sessions import KeptSession, Sessions
+from abacist.server.settings import ServerSettings
+from abacist.server.work import Work
+from abacist.solver import Solution
+from abacist.worker import MAX_WORKERS
+
+T = TypeVar("T")
+
+
+class Service:
+    """For use from one event loop. The agent stays the caller's to close."""
+
+    def __init__(self, agent: Agent, settings: ServerSettings) -> None:
+        self.agent, self.settings = agent, settings
+        # A question holds its container while the model writes, so callers' own code gets other containers.
+        limits = agent.sandbox.settings
+        self.sandbox = Sandbox(**limits.model_dump() | {"pool_size": limits.pool_size + settings.max_sessions})
+        self.sessions = Sessions(self.sandbox, settings.max_sessions, settings.session_ttl)
+        self.work = Work(settings.max_queue)
+        self.outcomes: Counter[tuple[str, str]] = Counter()
+        self.tokens: Counter[str] = Counter()
+        self._questions = asyncio.Semaphore(settings.max_questions)
+        self._blocks = asyncio.Semaphore(limits.pool_size)
+        self._problems = asyncio.Semaphore(MAX_WORKERS)
+
+    def agent_with(self, max_tokens: int | None = None, **choices: Any) -> Agent:
+        """The same model and sandbox with a caller's choices, which can lower the token budget but not raise it."""
+        choices["max_tokens"] = max_tokens and min(max_tokens, self.agent.max_tokens)
+        chosen = {name: value for name, value in choices.items() if value is not None}
+        twin = copy.copy(self.agent)
+        twin.settings = self.agent.settings.model_copy(update=chosen)
+        twin.load_model = self.agent.load_model  # type: ignore[method-assign]
+        return twin
+
+    async def follow(self, stream: Stream) -> AsyncGenerator[Step, None]:
+        async with aclosing(self.work.steps(self._questions, stream)) as steps:
+            async for step in steps:
+                if isinstance(step, Answer):
+                    self.outcomes["question", step.status] += 1
+                    self.tokens.update(prompt=step.usage.prompt_tokens, completion=step.usage.completion_tokens)
+                yield step
+
+    async def answer(self, stream: Stream) -> Answer:
+        return [step async for step in self.follow(stream) if isinstance(step, Answer)][-1]
+
+    async def run(self, code: str, files: Sequence[File] = ()) -> Result:
+        """Run one block in a fresh session."""
+        session = self.sandbox.session(files, single_block=True)
+
+        def run_and_close() -> Result:
+            with session:
+                return session.run(code)
+
+        return self._counted(await self.work.run(self._blocks, run_and_close, session.close))
+
+    async def run_in(self, session: KeptSession, code: str, fresh: bool = False) -> Result:
+        return self._counted(await self.work.run(session.lane, lambda: session.run(code, fresh), session.interrupt))
+
+    async def solve(self, problem: str, **options: Any) -> Solution:
+        solution = await self.calculate(lambda: solver.solve(problem, **options))
+        self.outcomes["problem", solution.status] += 1
+        return solution
+
+    async def calculate(self, job: Callable[[], T]) -> T:
+        """For the solver's work, which ends by its own time limit."""
+        return await self.work.run(self._problems, job)
+
+    def close(self) -> None:
+        self.work.abandon()
+        self.sandbox.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _counted(self, result: Result) -> Result:
+        self.outcomes["block", result.status] += 1
+        return result
