@@ -30,7 +30,7 @@ class Attempt:
         self._sample = 0
         self._steps: list[Step] = []
         self._logprobs: list[float] = []
-        self._observed: list[tuple[str, Observation]] = []
+        self._observed: list[Observation] = []
         self._objections: list[str] = []
         self._replies = self._tokens = 0
 
@@ -65,17 +65,16 @@ class Attempt:
 
     def _use_tool(self, call: Call) -> Iterator[Step]:
         observation = yield from self._tools[call.tag].call(call.source)
-        block = "".join(call.source.split())
-        repeated = observation.failed and any(block == earlier and seen.failed for earlier, seen in self._observed)
-        self._observed.append((block, observation))
+        repeated = observation.fault and any(observation.fault == seen.fault for seen in self._observed)
+        self._observed.append(observation)
         if call.fenced:
             self.transcript = self.transcript.add(Message("assistant", f"```output\n{observation.text}\n```\n"))
         else:
             self.tell(self.task.prompts.render("result", text=observation.text))
         if repeated:
-            yield Note("The same block failed twice. Asking for another way.")
+            yield Note("It failed the same way twice. Asking for another way.")
             self.tell(self.task.prompts.render("repeated"))
-        elif observation.failed:
+        elif observation.fault:
             self.tell(self.task.prompts.render("failed"))
 
     def _objection(self, reply: Reply) -> str | None:
@@ -89,7 +88,7 @@ class Attempt:
         return "finish" if unfinished and not raised("finish") else None
 
     def _guessed(self, reply: Reply) -> bool:
-        results = [seen.text for _, seen in self._observed if not seen.failed]
+        results = [seen.text for seen in self._observed if not seen.fault]
         earlier = [message.content for message in self.transcript.history]
         if results:
             return strays_from(last_box(reply.prose) or "", [*results, *earlier, self.task.question])
@@ -153,7 +152,7 @@ class Attempt:
     @property
     def failed(self) -> bool:
         """Whether the latest call of a tool failed."""
-        return bool(self._observed) and self._observed[-1][1].failed
+        return bool(self._observed) and self._observed[-1].fault is not None
 
     @property
     def candidate(self) -> Candidate:

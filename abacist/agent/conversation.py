@@ -12,11 +12,11 @@ from abacist.agent.attempt import Attempt
 from abacist.agent.cancellation import Cancellation
 from abacist.agent.models.protocol import Message
 from abacist.agent.notebook import Notebook
+from abacist.agent.opening import opening
 from abacist.agent.steps import Answer, Delta, Solved, Step, Usage
 from abacist.agent.strategies import STRATEGIES
 from abacist.agent.stream import Stream
 from abacist.agent.task import Task
-from abacist.agent.transcript import Transcript
 from abacist.errors import InputError, ModelError, SandboxError
 from abacist.sandbox import File
 
@@ -89,7 +89,8 @@ class Conversation:
         try:
             model = agent.load_model()
             task = Task(question, model, agent.settings, agent.prompts, agent.scorer, agent.max_tokens, cancellation)
-            start = Attempt(task, self._transcript(question), self.notebook)
+            transcript = opening(question, self.history, self.notebook.files, agent.prompts, agent.settings.mode)
+            start = Attempt(task, transcript, self.notebook)
             best = yield from STRATEGIES[agent.settings.strategy](start)
         except (ModelError, SandboxError) as error:
             yield Answer("error", error=str(error), usage=task.usage if task else Usage())
@@ -98,16 +99,6 @@ class Conversation:
         self.notebook = best.notebook
         outcome = best.candidate
         yield Answer(outcome.status, outcome.answer, outcome.text, usage=task.usage)
-
-    def _transcript(self, question: str) -> Transcript:
-        prompts, mode = self._agent.prompts, self._agent.settings.mode
-        instructions = [message.content for message in self.history if message.role == "system"]
-        turns = tuple(message for message in self.history if message.role != "system")
-        system = Message("system", "\n\n".join([prompts.render("system", mode=mode), *instructions]))
-        examples = (Message.of(turn) for turn in prompts.turns("examples", mode=mode))
-        files = [{"name": file.name, "start": _first_lines(file)} for file in self.notebook.files]
-        asked = prompts.render("question", question=question, files=files, mode=mode)
-        return Transcript((system, *examples), turns, Message("user", asked))
 
 
 def _check(question: str) -> None:
@@ -125,10 +116,3 @@ def _read_files(files: Iterable[FileLike]) -> list[File]:
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"Two files are both named {twice}. Rename one.")
     return read
-
-
-def _first_lines(file: File) -> str:
-    """Empty for a file that isn't text."""
-    start = file.data[:4096].decode("utf-8-sig", errors="replace")
-    lines = [line[:200] for line in start.splitlines() if line.strip()]
-    return "" if "\0" in start else "\n".join(lines[:5])

@@ -11,6 +11,7 @@ from abacist.answers import last_box
 _FENCE_OPENING = r"```[ \t]*(?:python3?|py)[ \t]*\r?\n"
 _FENCE_CLOSING = re.compile(r"^[ \t]*```|```[ \t]*$", re.MULTILINE)
 _INVENTED_RESULT = re.compile(r"(?<!`)<result>(?![ \t]+(?:tags?|blocks?)\b)|```[ \t]*output", re.IGNORECASE)
+_SHOWN_OUTPUT = re.compile(r"\s*(?:[*#\s]{0,9}(?:output|result|输出)\**[:：]|```(?:text)?\n)", re.IGNORECASE)
 _OUTER_FENCE = re.compile(r"\A\s*```[\w+-]*[ \t]*\n(.*?)(?:```\s*)?\Z", re.DOTALL)
 
 
@@ -47,17 +48,22 @@ def read_reply(text: str, tags: Sequence[str] = ("CODE",)) -> Reply:
 
 def _opening(tags: Sequence[str]) -> str:
     """A tag in backticks, or followed by a word like "tags", is only a mention."""
-    return rf"(?<!`)<({'|'.join(tags)})>(?!`(?!``)|[ \t]+(?:tags?|blocks?|and|or|to)\b|[.,])"
+    return rf"(?<!`)<({'|'.join(tags)})>(?!`(?!``)|[ \t]+(?:tags?|blocks?|and|or|to)\b|[.,](?!\d))"
 
 
 def _split_thinking(text: str) -> tuple[str, str]:
     # The chat template may have supplied the opening tag, and a token limit may have taken the closing one.
-    thinking, closed, rest = text.rpartition("</think>")
-    if closed:
-        return re.sub("</?think>", "", thinking).strip(), rest.lstrip()
-    if text.lstrip().startswith("<think>"):
-        return text.replace("<think>", "").strip(), ""
-    return "", text.lstrip()
+    thoughts = []
+    if "</think>" in text and "<think>" not in text.partition("</think>")[0]:
+        text = f"<think>{text}"
+    while "<think>" in text:
+        before, _, rest = text.partition("<think>")
+        if before.strip() and "</think>" not in rest:
+            break  # Only a mention.
+        thought, _, after = rest.partition("</think>")
+        thoughts.append(thought.replace("<think>", "").strip())
+        text = before + after
+    return "\n".join(thoughts), text.lstrip()
 
 
 def _tagged(text: str, opening: re.Match[str], thinking: str) -> Reply:
@@ -68,7 +74,7 @@ def _tagged(text: str, opening: re.Match[str], thinking: str) -> Reply:
     end = re.search(rf"{closing}|(?:{stubs})\s*\Z|^<result>|^```[ \t]*output", rest, re.IGNORECASE | re.MULTILINE)
     body = rest[: end.start()] if end else rest
     fenced = _OUTER_FENCE.match(body)
-    source = _tidy(fenced[1] if fenced else body)
+    source = _tidy(f"\n{fenced[1]}" if fenced else body)
     if invented := _INVENTED_RESULT.search(before):
         before = before[: invented.start()]
     prose = re.sub(r"```\w*\s*\Z", "", before) if before.count("```") % 2 else before
@@ -83,8 +89,10 @@ def _fenced(text: str, thinking: str) -> Reply | None:
         closing = _FENCE_CLOSING.search(text, opening.end())
         end, after = closing.span() if closing else (len(text), len(text))
         outside.append(text[position : opening.start()])
-        sources.append(_tidy(text[opening.end() : end]))
+        sources.append(_tidy("\n" + text[opening.end() : end]))
         position = after
+        if _SHOWN_OUTPUT.match(text, position):
+            text = text[:position]
     if not sources or last_box("".join(outside) + text[position:]) is not None:
         return None
     call = Call("CODE", "\n".join(sources), closed=closing is not None, fenced=True)

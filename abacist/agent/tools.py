@@ -20,7 +20,8 @@ class Observation:
     """What the model is told."""
 
     text: str
-    failed: bool = False
+    fault: str | None = None
+    """If the call failed, a line that is the same whenever it fails that way."""
 
 
 class Tool(Protocol):
@@ -39,7 +40,8 @@ class CodeTool:
         yield Code(source)
         result = self.notebook.run(source, self.cancellation)
         yield Ran.of(result)
-        return Observation(_describe(result), failed=result.status != "ok")
+        fault = None if result.status == "ok" else result.stderr.strip().rpartition("\n")[2] or result.status
+        return Observation(_describe(result), fault)
 
 
 @dataclass
@@ -50,7 +52,7 @@ class SolveTool:
         solution = solver.solve(source)
         yield Solved(source, solution)
         if solution.status in ("invalid", "unsolved"):
-            return Observation(f"Not solved: {solution.error}\nUse <CODE> instead.", failed=True)
+            return Observation(f"Not solved: {solution.error}\nUse <CODE> instead.", solution.status)
         lines = [f"Read as: {solution.read_as}", solution.answer, solution.approximation, *solution.conditions]
         if not solution.complete:
             lines.append("There may be other solutions.")

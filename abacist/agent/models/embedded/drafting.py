@@ -53,6 +53,7 @@ def share_rows(drafts: list[list[tuple[int, float]]], needed: int) -> list[list[
 
 
 def _cost(rows: int) -> float:
-    """The relative time of a pass. llama.cpp multiplies rows four at a time, and those left over one by one."""
-    fours, singles = divmod(rows, 4)
-    return 0.5 + 0.9 * fours + 0.5 * singles
+    """The relative time of a pass. llama.cpp multiplies rows by sixteens, then fours, then one by one."""
+    sixteens, rest = divmod(rows, 16)
+    fours, singles = divmod(rest, 4)
+    return 0.3 + 6.3 * sixteens + 2.0 * fours + 0.7 * singles

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import llama_cpp as c
 import numpy as np
 
+from abacist.agent.models.embedded.huge_pages import advise_huge_pages
 from abacist.errors import ModelError, SetupError
 
 MAX_ROWS = 128
@@ -23,6 +24,13 @@ _ERROR = 4  # GGML_LOG_LEVEL_ERROR
 def _on_log(level: int, text: bytes, _: ctypes.c_void_p) -> None:
     if level == _ERROR:
         _complaints.append(text.decode(errors="replace").strip())
+
+
+@c.llama_progress_callback
+def _on_loading(progress: float, _: ctypes.c_void_p) -> bool:
+    if progress == 0:  # The buffers exist, and are still untouched.
+        advise_huge_pages()
+    return True
 
 
 c.llama_log_set(_on_log, ctypes.c_void_p(0))
@@ -90,6 +98,7 @@ class Llama:
     def __init__(self, path: Path, context_tokens: int, sequences: int, threads: int) -> None:
         options = c.llama_model_default_params()
         options.load_mode = c.LLAMA_LOAD_MODE_NONE  # The weights are repacked, so mapping them would hold them twice.
+        options.progress_callback = _on_loading
         self._model = c.llama_model_load_from_file(os.fsencode(path), options)
         if not self._model:
             raise SetupError(f"llama.cpp can't load {path}: {_cause()}")
