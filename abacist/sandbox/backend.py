@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from abacist.sandbox.settings import SandboxSettings
 
+LABEL = "abacist.sandbox"
 MAX_FILES_ON_DISK = 10_000
 ENVIRONMENT = {
     "LANG": "C.UTF-8",

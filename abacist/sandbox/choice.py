@@ -40,7 +40,7 @@ class LazyBackend:
 
 def _choose(settings: SandboxSettings, owner: str) -> Backend:
     if settings.backend == "jail":
-        return _jail(settings)
+        return _jail(settings, owner)
     from abacist.sandbox.container import DockerBackend
 
     try:
@@ -49,7 +49,7 @@ def _choose(settings: SandboxSettings, owner: str) -> Backend:
         if settings.backend == "docker":
             raise
         try:
-            backend = _jail(settings)
+            backend = _jail(settings, owner)
         except SetupError as no_jail:
             raise SetupError(f"{no_docker}\nThe jail can't take its place: {no_jail}") from None
         log.warning("Running code in the jail. %s", no_docker)
@@ -59,7 +59,7 @@ def _choose(settings: SandboxSettings, owner: str) -> Backend:
     return backend
 
 
-def _jail(settings: SandboxSettings) -> Backend:
+def _jail(settings: SandboxSettings, owner: str) -> Backend:
     from abacist.sandbox.jail import JailBackend
 
-    return JailBackend(settings)
+    return JailBackend(settings, owner)

@@ -15,12 +15,19 @@ from docker.utils.socket import STDOUT, frames_iter
 import docker
 from abacist.errors import SandboxError, SetupError
 from abacist.sandbox import image
-from abacist.sandbox.backend import ENVIRONMENT, MAX_FILES_ON_DISK, Report, boot_arguments, mebibytes, runner_program
+from abacist.sandbox.backend import (
+    ENVIRONMENT,
+    LABEL,
+    MAX_FILES_ON_DISK,
+    Report,
+    boot_arguments,
+    mebibytes,
+    runner_program,
+)
 from abacist.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
 
-LABEL = "abacist.sandbox"
 USER = "65534:65534"
 _CPU_PERIOD = 100_000
 _ORPHAN_SECONDS = 300

@@ -18,6 +18,7 @@ from typing import Any
 from abacist.errors import MissingExtraError, SetupError
 from abacist.sandbox.backend import (
     ENVIRONMENT,
+    LABEL,
     MAX_FILES_ON_DISK,
     Report,
     boot_arguments,
@@ -37,12 +38,12 @@ class JailBackend:
     name = "jail"
     preloads_take_memory = False
 
-    def __init__(self, settings: SandboxSettings) -> None:
+    def __init__(self, settings: SandboxSettings, owner: str) -> None:
         if sys.platform != "linux":
             raise SetupError("The jail needs Linux. On other systems, use Docker.")
         if given := [name for name in ("image", "runtime", "network") if getattr(settings, name)]:
             raise SetupError(f"--{given[0]} needs Docker, and the jail can't honour it.")
-        self.settings = settings
+        self.settings, self.owner = settings, owner
         self.library_paths: list[str] = []
 
     def prepare(self) -> None:
@@ -54,16 +55,16 @@ class JailBackend:
         self.library_paths = list(dict.fromkeys([sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), *homes]))
 
     def start(self) -> "Jail":
-        return Jail(self.settings, self.library_paths)
+        return Jail(self.settings, self.owner, self.library_paths)
 
     def close(self) -> None:
         pass
 
 
 class Jail:
-    def __init__(self, settings: SandboxSettings, library_paths: list[str]) -> None:
+    def __init__(self, settings: SandboxSettings, owner: str, library_paths: list[str]) -> None:
         self._settings = settings
-        self._folder = Path(tempfile.mkdtemp(prefix="abacist-jail-")).resolve()
+        self._folder = Path(tempfile.mkdtemp(prefix=f"abacist-jail-{owner}-")).resolve()
         self.program = runner_program(
             settings,
             confinement="jail",
@@ -80,7 +81,7 @@ class Jail:
         self._closing = threading.Lock()
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `close`)
         self._process: Any = subprocess.Popen(
-            [sys.executable, "-S", "-s", *boot_arguments(self.program)],
+            [sys.executable, "-S", "-s", *boot_arguments(self.program), f"{LABEL}={owner}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,

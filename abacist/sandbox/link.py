@@ -48,7 +48,8 @@ class Link:
         self.process: Process | None = None
         self.alive = True
         self.released_at = 0.0
-        self._loads_sent = self._loads_done = 0
+        self.ready_at = 0.0
+        self._chores_sent, self._chores_done = 1, 0  # starting, restarting and loading
         self._lock = threading.Lock()
         self._exchanges: deque[Exchange] = deque()
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -58,7 +59,7 @@ class Link:
     def load(self, modules: Iterable[str]) -> None:
         if missing := [name for name in modules if name not in self.loaded]:
             self.loaded |= set(missing)
-            self._loads_sent += 1
+            self._chores_sent += 1
             self._send(protocol.LOAD, " ".join(missing).encode())
 
     def run(self, parcel: list[bytes]) -> Exchange:
@@ -79,6 +80,7 @@ class Link:
 
     def restart(self) -> None:
         self.loaded = frozenset()
+        self._chores_sent += 1
         self._outbox.put([HEADER.pack(protocol.RESTART, 0), _SEND_PROGRAM])
 
     def close(self) -> None:
@@ -94,7 +96,7 @@ class Link:
 
     @property
     def warming(self) -> bool:
-        return self.report is None or self._loads_done < self._loads_sent
+        return self._chores_done < self._chores_sent
 
     @property
     def gone(self) -> bool:
@@ -129,13 +131,18 @@ class Link:
         if kind != protocol.HELLO:
             raise SandboxError(f"The sandbox's runner didn't start. It needs Python 3.9+.\n{process.last_words()}")
         self.report = process.verify(json.loads(body))
+        self._finish_chore()
         threading.Thread(target=self._write, args=(process,), name="abacist-sandbox-write", daemon=True).start()
         for kind, body in messages:
-            if kind == protocol.LOADED:
-                self._loads_done += 1
-            elif kind != protocol.HELLO:
+            if kind in (protocol.LOADED, protocol.HELLO):
+                self._finish_chore()
+            else:
                 self._receive(self._exchanges[0], kind, body)
         log.debug("A sandbox's runner ended. %s", process.last_words())
+
+    def _finish_chore(self) -> None:
+        self.ready_at = time.monotonic()
+        self._chores_done += 1
 
     def _receive(self, exchange: Exchange, kind: bytes, body: bytes) -> None:
         if kind == protocol.STARTED:

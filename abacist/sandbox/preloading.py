@@ -36,6 +36,8 @@ class Preloading:
         """Judged by words, so that the host parses no code. A wrong guess only costs time."""
         words = set(re.findall(r"\w+", first_block))
         named = [name for name, signs in (_LIGHT | _HEAVY).items() if signs <= words]
+        if "sympy" in named:  # beside SymPy, a fork that imported NumPy itself would have under 200 MB left
+            named = list(dict.fromkeys([*_LIGHT, *named]))
         if not self.takes_memory and (more_may_follow or "scipy" in words):
             named = list(dict.fromkeys([*_ADDRESS_HUNGRY, *named]))
         return self._affordable(named)

@@ -23,7 +23,7 @@ class Sandbox:
 
     @property
     def id(self) -> str:
-        """The value of the label `abacist.sandbox` on this sandbox's containers."""
+        """The value of the label `abacist.sandbox` on this sandbox's containers, or in its jails' command lines."""
         return self._pool.id
 
     def run(self, code: str, files: Iterable[File] = ()) -> Result:

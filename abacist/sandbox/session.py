@@ -102,21 +102,23 @@ class Session:
         while True:
             finished = exchange.finished.wait(POLL_SECONDS)
             self._raise_if_closed()
-            if exchange.started_at is None:
-                if finished:
-                    return None
-                self._check_start(link, exchange)
-                continue
-            so_far = Result(seconds=time.monotonic() - exchange.started_at)
-            if link.process and (overrun := link.process.overrun(exchange.kernel_pid)):
+            so_far = Result(seconds=time.monotonic() - (exchange.started_at or exchange.sent_at))
+            if exchange.started_at and link.process and (overrun := link.process.overrun(exchange.kernel_pid)):
                 return outcome.lost(self._stop(link, exchange) or so_far, "error", overrun)
             if finished and exchange.ending:
                 return outcome.read_result(exchange, self._settings)
             if finished:
-                return outcome.lost(so_far, "error", "The sandbox was stopped from outside while the block ran.")
-            if so_far.seconds > self._settings.timeout + GRACE_SECONDS + _SLACK_SECONDS:
+                stopped = "The sandbox was stopped from outside while the block ran."
+                return outcome.lost(so_far, "error", stopped) if exchange.started_at else None
+            if not exchange.started_at and link.warming:
+                self._check_start(link, exchange)
+            elif time.monotonic() - max(exchange.started_at or exchange.sent_at, link.ready_at) > self._patience:
                 link.close()
                 return outcome.lost(so_far, "timeout", outcome.timeout_reason(self._settings))
+
+    @property
+    def _patience(self) -> float:
+        return self._settings.timeout + GRACE_SECONDS + _SLACK_SECONDS
 
     def _check_start(self, link: Link, exchange: Exchange) -> None:
         if link.launched_at and time.monotonic() - max(link.launched_at, exchange.sent_at) > _START_SECONDS:

@@ -16,6 +16,7 @@ from .confinement import Confinement
 from .protocol import HEADER
 
 _TICK_MS = 20
+_MEMORY_CHECK_SECONDS = 0.1
 
 
 class Block:
@@ -28,6 +29,7 @@ class Block:
         self.cause: str | None = None  # why the block was stopped, if it was
         self.abandoned = False  # the host ended the session meanwhile
         self.deadline = self.next_interrupt = float("inf")
+        self.next_memory_check = time.monotonic() + _MEMORY_CHECK_SECONDS
 
     def run(self, size: int, timeout: float) -> None:
         self.host.send((protocol.STARTED, str(self.child.pid).encode()))
@@ -66,8 +68,10 @@ class Block:
                 with suppress(BlockingIOError):
                     if not self._read(descriptor):
                         poller.unregister(descriptor)
+            now = time.monotonic()
             if self.reply_left and not self.child.has_exited():
-                self._watch_clock()
+                self._watch_clock(now)
+                self._watch_memory(now)
 
     def _read(self, descriptor: int) -> int:
         if descriptor in self.captures:
@@ -98,17 +102,22 @@ class Block:
         self.host.send((protocol.REPLY, self.host.buffer[:count]))
         return count
 
-    def _watch_clock(self) -> None:
-        now = time.monotonic()
-        if now >= self.deadline:
-            if self.cause:
-                return self._kill(self.cause)
+    def _watch_memory(self, now: float) -> None:
+        if now >= self.next_memory_check:
+            self.next_memory_check = now + _MEMORY_CHECK_SECONDS
+            if self.confinement.is_starved():
+                self.cause = "memory"
+                self.child.kill()
+
+    def _watch_clock(self, now: float) -> None:
+        if now >= self.deadline and self.cause:
+            self.child.kill()
+        elif now >= self.deadline:
             self._interrupt("timeout")
         # Repeated, since the first may come before the code has begun, or be caught by it.
         if now >= self.next_interrupt:
             self.child.signal(signal.SIGINT)
             self.next_interrupt = now + protocol.GRACE_SECONDS / 4
-        return None
 
     def _interrupt(self, cause: str) -> None:
         if not self.cause:

@@ -56,6 +56,10 @@ class Confinement:
     def killed_for_memory(self) -> bool:
         return False
 
+    def is_starved(self) -> bool:
+        """Whether memory has run out in all but name."""
+        return False
+
     def kill_all(self) -> None:
         """Kill the session's other processes, if it can have any."""
 

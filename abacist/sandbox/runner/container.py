@@ -14,6 +14,8 @@ from .confinement import Confinement
 _CGROUP = Path("/sys/fs/cgroup")
 _WRITABLE = ("/tmp", "/dev/shm", "/dev/mqueue")
 _IPC_TABLES = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
+_STARVED_CACHE_BYTES = 3 * 2**20
+_STARVED_FAULTS = 600
 _RESOURCES = sorted({value for name, value in vars(resource).items() if name.startswith("RLIMIT_")})
 
 
@@ -26,15 +28,16 @@ class Container(Confinement):
         self.folders = {folder: os.open(folder, os.O_RDONLY) for folder in _WRITABLE if os.access(folder, os.W_OK)}
         self.empty_sizes = {folder: _size(descriptor) for folder, descriptor in self.folders.items()}
         self.ipc_tables = [os.open(path, os.O_RDONLY) for path in _IPC_TABLES if os.access(path, os.R_OK)]
-        counters = (_CGROUP / "memory.events", _CGROUP / "memory/memory.oom_control")
-        self.oom_counter = next((os.open(path, os.O_RDONLY) for path in counters if path.exists()), None)
+        self.memory_events = _open("memory.events", "memory/memory.oom_control")
+        self.memory_use = _open("memory.stat", "memory/memory.stat")
+        self.faults_before_starving: int | None = None
         self.oom_kills = self._count_oom_kills()
         self.inheritance = _inheritance()
 
     def describe(self) -> dict[str, Any]:
         status = _table(Path("/proc/self/status"))
-        quota, _, period = (_read("cpu.max", "cpu/cpu.cfs_quota_us") or "").partition(" ")
-        microseconds, period = _number(quota), period or _read("cpu/cpu.cfs_period_us") or ""
+        quota, _, period = _read("cpu.max", "cpu/cpu.cfs_quota_us").partition(" ")
+        microseconds, period = _number(quota), period or _read("cpu/cpu.cfs_period_us")
         memory, with_swap = _number(_read("memory.max", "memory/memory.limit_in_bytes")), None
         if swap := _read("memory.swap.max", "memory/memory.memsw.limit_in_bytes"):
             with_swap = _number(swap) if not (_CGROUP / "memory.swap.max").exists() else _sum(memory, _number(swap))
@@ -59,9 +62,8 @@ class Container(Confinement):
             descriptor = os.open("self/oom_score_adj", os.O_WRONLY, dir_fd=self.proc)
             os.write(descriptor, b"1000")
             os.close(descriptor)
-        for each in (self.proc, *self.folders.values(), *self.ipc_tables, self.oom_counter):
-            if each is not None:
-                os.close(each)
+        for each in (self.proc, *self.folders.values(), *self.ipc_tables, self.memory_events, self.memory_use):
+            os.close(each)
 
     def pause_all(self) -> None:
         _signal_all(signal.SIGSTOP)
@@ -71,14 +73,22 @@ class Container(Confinement):
             if name.isdigit() and int(name) not in (1, pid):
                 with suppress(ProcessLookupError):
                     os.kill(int(name), signal.SIGKILL)
-        self.oom_kills = self._count_oom_kills()
+        self.oom_kills, self.faults_before_starving = self._count_oom_kills(), None
 
     def killed_for_memory(self) -> bool:
         return self._count_oom_kills() > self.oom_kills
 
     def _count_oom_kills(self) -> int:
-        words = os.pread(self.oom_counter, 4096, 0).split() if self.oom_counter is not None else []
-        return int(words[words.index(b"oom_kill") + 1]) if b"oom_kill" in words else 0
+        return int(_counters(self.memory_events).get(b"oom_kill", 0))
+
+    def is_starved(self) -> bool:
+        """Before it kills, Linux evicts Python's own code and reads it back again and again, which can last minutes."""
+        use = _counters(self.memory_use)
+        cached = int(use.get(b"file") or use.get(b"cache", 0)) - int(use.get(b"shmem", 0))
+        faults = int(use.get(b"pgmajfault", 0))
+        if cached > _STARVED_CACHE_BYTES or self.faults_before_starving is None:
+            self.faults_before_starving = faults
+        return faults - self.faults_before_starving > _STARVED_FAULTS
 
     def kill_all(self) -> None:
         _signal_all(signal.SIGKILL)
@@ -117,13 +127,26 @@ def _inheritance() -> tuple[Any, ...]:
     return limits, os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)
 
 
-def _read(*names: str) -> str | None:
-    """The first of these control files that exists: cgroup v2 and v1 name them differently."""
-    return next(((_CGROUP / name).read_text().strip() for name in names if (_CGROUP / name).exists()), None)
+def _control_file(*names: str) -> Path:
+    """The first of these that exists, since cgroup v2 and v1 name them differently. Else an empty one."""
+    return next((_CGROUP / name for name in names if (_CGROUP / name).exists()), Path(os.devnull))
 
 
-def _number(text: str | None) -> int | None:
-    return int(text) if text and text.isdigit() else None
+def _read(*names: str) -> str:
+    return _control_file(*names).read_text().strip()
+
+
+def _open(*names: str) -> int:
+    return os.open(_control_file(*names), os.O_RDONLY)
+
+
+def _counters(descriptor: int) -> dict[bytes, bytes]:
+    words = os.pread(descriptor, 8192, 0).split()
+    return dict(zip(words[::2], words[1::2]))  # noqa: B905 (Python 3.9)
+
+
+def _number(text: str) -> int | None:
+    return int(text) if text.isdigit() else None
 
 
 def _sum(first: int | None, second: int | None) -> int | None:

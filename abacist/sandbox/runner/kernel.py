@@ -7,9 +7,11 @@ import mmap
 import os
 import signal
 import sys
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from json import dumps, loads
 from os import _exit, dup2, getpid, write
+from resource import RLIMIT_NOFILE, getrlimit, setrlimit
 from typing import Any, NoReturn
 
 from . import protocol
@@ -18,6 +20,7 @@ from .notebook import Notebook, interrupt
 from .protocol import HEADER
 
 _RESERVE_BYTES = 4 * 2**20
+_RESERVE_DESCRIPTORS = 12
 
 
 class Kernel:
@@ -97,19 +100,25 @@ def _is_closed(stream: io.TextIOWrapper) -> bool:
         return True
 
 
-def _reserve() -> Any:
-    """Address space that is given back after the block, so that there is room to report a MemoryError."""
-    try:
-        return mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
-    except OSError:
-        return nullcontext()
+@contextmanager
+def _reserve() -> Iterator[None]:
+    """Hold back some address space and descriptors, so that a block which uses up the rest can still be reported."""
+    most_files = getrlimit(RLIMIT_NOFILE)[1]
+    setrlimit(RLIMIT_NOFILE, (most_files - _RESERVE_DESCRIPTORS, most_files))
+    memory = None
+    with suppress(OSError):
+        memory = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
+    yield
+    del memory
+    with suppress(ValueError):
+        setrlimit(RLIMIT_NOFILE, (most_files, most_files))
 
 
 def _reap() -> None:
     """The last block's processes were killed, and until they are reaped they count against the limit."""
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
+    with suppress(OSError):
+        while True:
+            os.wait()
 
 
 def _reseed() -> None:
