@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from abacist.answers.boxes import find_boxes, spoken_part
 from abacist.answers.equality import MAX_ANSWER_CHARACTERS, matches
 from abacist.answers.finding import MAX_PROSE_CHARACTERS, find_answer, last_statement
-from abacist.answers.prose import OR_ELSE, sentences, trimmed
+from abacist.answers.sentences import OR_ELSE, sentences, trimmed
 from abacist.answers.spelling import for_reading, squeezed, standard
 
 LETTERS = string.ascii_uppercase
@@ -18,14 +18,14 @@ _CAPITAL = r"(?<![\w\\'])(?![AI] (?!is\b|because|since|or\b|and\b|seems|as\b)[a-
 _LETTER = rf"(?:(?i:option|choice|letter) )?(?:[(\[] ?[A-Za-z] ?[)\]]|{_CAPITAL}|\b[a-z](?=[).]|$))"
 _LETTERS = rf"{_LETTER}(?:\)?(?:,? (?i:{OR_ELSE}|and) |, ?|/){_LETTER})*"
 _LEADING = re.compile(rf"(?:(?:clearly|probably|therefore|thus) )?(?P<letters>{_LETTERS})(?! ?[+*^=<>(]\S| [+*=<>] )")
+_IS_RIGHT = r"(?:is|must be|seems) (?:the )?(?:only )?(?:correct|right|best|answer|true)"
 _POINTED_AT = re.compile(
-    rf"(?:\b(?:is|be|it's|either|choose|pick|select|with|matches|to|so|thus|therefore,?):? |(?=(?i:option|choice) )|[选是为]"
-    rf"|(?<!\S)(?=\([A-Z]\))|^(?=[A-Z] is (?:the )?(?:correct|right|best|answer)))(?P<letters>{_LETTERS})"
-    r"(?=[.,:;)!。]|$| (?:because|since|as|which|is (?:the )?(?:correct|right|best|answer))|(?<=\)) )"
+    rf"(?:\b(?:is|be|it's|either|choose|pick|select|with|matches|to|so|thus|therefore,?):? |[选是为]"
+    rf"|(?=(?i:option|choice) )|(?<!\S)(?=\([A-Z]\))|^(?=[A-Z] {_IS_RIGHT}))(?P<letters>{_LETTERS})"
+    rf"(?=[.,:;)!。]|$| (?:because|since|as|which|here|then|{_IS_RIGHT})|(?<=\)) )"
 )
-_LISTING = re.compile(
-    r"(?m)(?:^\W{0,3}[A-Z][).:] (?!.*\bcorrect\b).*\s*){2}\Z"
-)  # cut off while going through the choices
+# A reply that was cut off while going through the choices.
+_LISTING = re.compile(r"(?m)(?:^\W{0,3}[A-Z][).:] (?!.*\bcorrect\b).*\s*){2}\Z")
 _REJECTED = re.compile(
     r"(?i)\W*(?:is|are)(?: not|n't| wrong| incorrect| false)|\W*(?:can(?:no|')t|does(?: no|n')t|fails)"
 )

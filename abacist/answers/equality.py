@@ -12,7 +12,12 @@ MAX_ANSWER_CHARACTERS = 2000
 MAX_NESTING = 12
 TIMEOUT_SECONDS = 5
 
-_ROUGHLY = re.compile(r"(?i)^(?:about|approximately|approx\.?|roughly|around|exactly|\\approx|\\sim|=) ?(?![a-z])")
+_REMARKS = re.compile(
+    r"^(?:(?i:about|approximately|approx\.?|roughly|around|exactly)|\\approx|\\sim|=) ?(?![a-z])"
+    r"|^P ?\([^()]*\) ?(?:=|\\approx) ?"  # whose inequality is no part of the answer
+    r"|,? ?(?:for |where )?\(?[kn] ?\\in ?\\mathbb\{Z\}\)?$"
+    r"|(?<=\d) \( ?(?!or\b)[a-z]{4,}[a-z ]*\)$"
+)
 _SYNONYMS = {
     r"\{\}": re.compile(r"(?i)(?:there (?:is|are) )?no (?:real )?(?:solution|root)s?|(?:the )?empty set|\{ ?\}"),
     r"(-\infty,\infty)": re.compile(r"(?i:all (?:the )?real(?:s| numbers))|(?:[a-z] ?\\in ?)?\\mathbb ?\{?R\}?"),
@@ -49,7 +54,8 @@ def matches(answer: str, gold: str, tolerance: float = 0) -> bool:
 
 
 def prepared(text: str) -> str:
-    text = _ROUGHLY.sub("", text)
+    """Without the remarks around a value, and with one name for what has several."""
+    text = re.sub(r" \( ?(or [^()]+?) ?\)$", r" \1", _REMARKS.sub("", text))
     return next((meaning for meaning, pattern in _SYNONYMS.items() if pattern.fullmatch(text)), text)
 
 

@@ -16,7 +16,7 @@ DIGITS = 120
 MAX_BITS = 10_000_000
 SAMPLES = 12
 
-_REWRITES = [
+_REWRITES: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (rf"(?<![\d.])(?:{THOUSANDS})(?!\d)", lambda number: number[0].replace(",", "")),
@@ -51,7 +51,7 @@ class _Parser(_Latex2Sympy):
 @functools.lru_cache(maxsize=512)
 def read_expression(text: str) -> sympy.Expr:
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+        text = pattern.sub(replacement, text)
     if _MISREAD.search(re.sub(r"\\(?:sum|prod)_\{[^{}]*\}|\\(?:max|min|gcd|lcm)\([^()]*\)", "", text)):
         raise UnreadableError(text)
     try:
@@ -81,6 +81,8 @@ def same_expression(a: sympy.Expr, b: sympy.Expr) -> bool:
     difference = a - b
     if a == b or difference.is_Rational:
         return a == b or difference == 0
+    if difference.is_number and difference.is_zero is False:
+        return False
     pairs = _sample(a, b)
     if not pairs:
         return sympy_symbolic_eq(a, b)

@@ -3,28 +3,34 @@
 import re
 
 from abacist.answers.boxes import Box, find_boxes, spoken_part
-from abacist.answers.prose import OR_ELSE, concluding_value, sentences, stated_value
+from abacist.answers.prose import concluding_value, stated_value
+from abacist.answers.sentences import OR_ELSE, sentences
 from abacist.answers.spelling import for_reading
 
 MAX_PROSE_CHARACTERS = 20_000  # how much of a reply's end is searched when it has no box
 MAX_SHOWN_CHARACTERS = 2000
+MAX_LISTED_BOXES = 100
 
-_MARKER = re.compile(
-    r"(?i:\b(?:answer|final result)\b(?: to [\w ]{1,30}?)?[*_ ]*(?:(?:is|would be|should be|must be|will be)\b[*_ ]*:?|[:=])"
-    r"|^[#* ]*(?:final )?answer[* ]*$|<answer>"
-    r"|\b(?:antwort|respuesta|réponse|jibu|ответ) ?(?::|(?:ist|lautet|es|est|ni)\b))"
-    r"|(?:答案|答え?)(?:[是为為は][:：]?|[:：])"
-    r"|####(?!#)(?= *(?!\d+[.)] +\S)(?:[-−$\\(.\d]|\S+ *$|$))"
-    r"|^A:(?=.*\s*\Z)",
-    re.MULTILINE,
+_MARKERS = (
+    r"\b(?:answer|final result)\b(?: to [\w ]{1,30}?)?[*_ ]*(?:(?:is|(?:would|should|must|will) be)\b[*_ ]*:?|[:=])",
+    r"^[#* ]*(?:final )?answer[* ]*$|<answer>",
+    r"\b(?:antwort|respuesta|réponse|jibu|ответ) ?(?::|(?:ist|lautet|es|est|ni)\b)|(?:答案|答え?)[是为為は:：][:：]?",
+    r"####(?!#)(?= *(?!\d+[.)] +\S)(?:[-−$\\(.\d]|\S+ *$|$))",  # GSM8K's mark, and not a Markdown heading
+    r"^(?-i:A):(?=.*\s*\Z)",
 )
+_MARKER = re.compile("|".join(_MARKERS), re.IGNORECASE | re.MULTILINE)
+_OR_MARKER = re.compile(r"(?i)[.,]?\s{1,4}or,? (?:the )?answer(?::| is)")
+_REMARK = re.compile(r"(?:(?:in|also|indeed) )?(?:correct|right|reasonable|consistent|valid|simplest)\b")
+_WORKING = re.compile(r"(?i)\W*(?:first|let|to (?:find|solve)|we (?:need|start|first)|step)\b|.*:$")
 _RETRACTION = re.compile(
-    r"(?i)\b(?:wait\W+(?:no|that)|no\W+wait|actually,|oops|sorry|i mean|correction|on second thought|made (?:a mistake|an error)"
-    r"|(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not right)|(?:correct|corrected|right) answer)"
+    r"(?i)\b(?:wait\W+(?:no|that)|no\W+wait|actually,|oops|sorry|i mean|correction|on second thought"
+    r"|made (?:a mistake|an error)|(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not right)|correct(?:ed)? answer)"
 )
 _INSTEAD = re.compile(r"(?i)\W*?(?:(?:it|that)(?:'s| is| should be| must be) | (?=[-$\d][^=\n]{0,20}$))(.+)")
 _DRESSING = re.compile(r"\\(?:text|mbox)\b|\\[()\[\],; ]|\\q?quad|[${}*]")
-_NEXT_BOX = re.compile(rf"(?i)(?:[\w ]{{0,12}}?(?:[,;]|,? ?\band\b)|[^\n]{{0,40}}?\b{OR_ELSE}|)(?: ?[a-z](?:_\w)? ?=)?")
+_NEXT_BOX = re.compile(
+    rf"(?i)(?:[\w ]{{0,12}}?(?:[,;]|,? ?\band\b)|.{{0,40}}?\b{OR_ELSE},?|,? ?or\b[^.]{{0,40}}|)(?: ?[a-z](?:_\w)? ?=)?"
+)
 _VALUE = r"-?\d+(?:[.,/]\d+)*%?"
 _OR_VALUE = re.compile(rf"(?i)[.,]? ?\(?{OR_ELSE} ({_VALUE}|(?-i:\(?[A-E]\)?))(?: ?[.,?)]|$)")
 _VALUE_OR = re.compile(rf"(?i)(?:^|[a-z:=] )({_VALUE}),? {OR_ELSE}$")
@@ -45,22 +51,18 @@ def find_answer(reply: str) -> str | None:
     if (statement := last_statement(text)) is None:
         return concluding_value(text)
     first, rest = statement
-    if not (answer := stated_value(first)):
+    if (rest and _WORKING.match(first)) or not (answer := stated_value(first)):
         return concluding_value(rest)
     return _amended(rest) or _with_afterthought(answer, rest)
 
 
 def last_statement(text: str) -> tuple[str, str] | None:
     """The sentence that follows the last "the answer is" or the like, and the text after that."""
-    statements = []
+    text = _OR_MARKER.sub(" or", text[-MAX_PROSE_CHARACTERS:])
     for marker in reversed(list(_MARKER.finditer(text))[-5:]):
         first, *rest = sentences(text[marker.end() :].lstrip("*_ \n")) or [""]
-        statements.append((first, "\n".join(rest)))
-        # "This answer is reasonable." is a remark on an answer that came before it.
-        if not re.fullmatch(
-            r"(?:(?:in|also|indeed) )?(?:correct|right|reasonable|consistent|valid|simplest)\b.*", first
-        ):
-            return statements[-1]
+        if not _REMARK.match(first):  # as in "This answer is reasonable."
+            return first, "\n".join(rest)
     return None
 
 
@@ -71,7 +73,7 @@ def _amended(rest: str) -> str | None:
         return None
     if not (statement := last_statement(rest)):
         instead = _INSTEAD.match(rest, retraction.end())
-        return instead and stated_value(instead[1])
+        return stated_value(instead[1]) if instead else None
     answer = stated_value(statement[0])
     return answer if answer and re.search(r"\d|^\W*[A-J]\W*$", answer) else None
 
@@ -81,7 +83,7 @@ def _boxed(text: str, boxes: list[Box]) -> str | None:
     if not (last := boxes[-1]).content:
         return None
     contents, first = [last.content], last
-    for box in reversed(boxes[:-1]):
+    for box in reversed(boxes[-MAX_LISTED_BOXES:-1]):
         gap = text[box.end : first.start]
         if len(gap) > 200 or not _NEXT_BOX.fullmatch(bare := _undressed(gap)) or ("\n" in gap and not bare):
             break

@@ -1,17 +1,22 @@
 """Grade a reply against the right answer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from abacist.answers.boxes import find_boxes, spoken_part
 from abacist.answers.choices import LETTERS, find_choice, letter_of_value
 from abacist.answers.equality import MAX_ANSWER_CHARACTERS, matches
 from abacist.answers.finding import final_answer, find_answer, last_statement
-from abacist.answers.spelling import standard
+from abacist.answers.mentions import find_mentions
+from abacist.answers.sentences import trimmed
+from abacist.answers.spelling import for_reading, standard
 from abacist.errors import InputError
 
 _UNLISTED_CHOICES = [""] * 5  # for a gold answer such as "(C)", whose choices are in the question
+_SENTENCE = re.compile(r"[A-Za-z]{2,}[A-Za-z ]*(?::| is| are| has| have| was| makes| earns| needs) \W?\d")
+_OPENING_VERDICT = re.compile(r"(?i)\W*(yes|no|true|false)\**[,.!](?!\W*(?:wait|or)\b)")
+_CLOSING_WORD = re.compile(r"\b(?:is|are|was|be) (?:an? )?\**(\w+)\**[.!]$")
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,9 @@ def grade(response: str, gold: str, choices: Sequence[str] | None = None, *, tol
         return Grade(chosen, chosen == unlisted[1])
     if (answer := find_answer(response)) and matches(answer, gold, tolerance):
         return Grade(final_answer(response), True)
-    if (other := _other_reading(spoken_part(response), gold)) and matches(other, gold, tolerance):
-        return Grade(other, True)
+    for reading in _other_readings(spoken_part(response), gold):
+        if matches(reading, gold, tolerance):
+            return Grade(reading, True)
     return Grade(final_answer(response), False)
 
 
@@ -66,10 +72,18 @@ def _twins(letter: str, choices: Sequence[str]) -> list[str]:
     return [other for other, choice in zip(LETTERS, choices, strict=False) if choice == choices[LETTERS.index(letter)]]
 
 
-def _other_reading(text: str, gold: str) -> str | None:
-    """What only the kind of answer that is wanted can show: values boxed one by one, or a reply that opens "Yes"."""
+def _other_readings(text: str, gold: str) -> Iterator[str]:
+    """Ways to read a reply that only the kind of answer that is wanted can bear out."""
     if boxes := find_boxes(text):
-        contents = dict.fromkeys(box.content or "" for box in boxes)
-        return ", ".join(contents) if len(contents) > 1 and all(contents) else None
-    opening = re.match(r"(?i)\W*(yes|no|true|false)\**[,.!](?!\W*(?:wait|or)\b)", text)
-    return opening[1] if opening and gold.isalpha() and not last_statement(text[-2000:]) else None
+        contents = list(dict.fromkeys(box.content or "" for box in boxes))
+        if len(contents) > 1 and all(contents):
+            yield ", ".join(contents)  # values that were boxed one by one
+        sentence = for_reading((boxes[-1].content or "")[:MAX_ANSWER_CHARACTERS])
+        if len(contents) == 1 and _SENTENCE.match(sentence) and len(found := find_mentions(sentence)) == 1:
+            yield found[0].text
+    elif statement := last_statement(text):
+        if re.search(r"\d!$|^[A-Z][a-z]+ \d", statement[0]) and not statement[1]:  # "5!" in joy, or "June 20"
+            yield trimmed(statement[0]).removesuffix("!")
+    elif (word := standard(gold[:MAX_ANSWER_CHARACTERS])).isalpha() and len(word) > 1:
+        if verdict := _OPENING_VERDICT.match(text) or _CLOSING_WORD.search(text.rstrip()[-100:]):
+            yield verdict[1]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 from abacist.answers.brackets import closing_brace, closing_bracket
 
@@ -9,7 +10,7 @@ FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|sqrt|ln|log|exp"
 
 _WRAPPER = re.compile(
     r"\\(?:(?P<text>text(?:bf|it|rm|sf|tt|normal)?|mbox|hbox|mathrm|operatorname)"
-    r"|math(?:bf|it|sf|tt)|boldsymbol|bm|emph|underline|boxed|fbox) *\{"
+    r"|math(?:bf|it|sf|tt)|boldsymbol|bm|emph|underline|boxed|fbox|(?:text)?color\{\w+\}) *\{"
 )
 _UNIT_TEXT = re.compile(rf"(?!(?:[ie]|{FUNCTIONS})$)(?!.*\b(?:or|and|if|to)\b)[^\W\d_][^\d{{}}\\=<>,]*")
 _SPACING = r"(?<!\\)\\(?:[,;: ]|q?quad(?![a-z])|hspace\{[^{}]*\})|~"
@@ -24,21 +25,28 @@ _SYMBOLS = str.maketrans(
     | {"π": r"\pi ", "θ": r"\theta ", "∞": r"\infty ", "√": r"\sqrt ", "∛": r"\sqrt[3] "}
     | {"∅": r"\{\}", "ℝ": r"\mathbb{R}", "\u200b": "", "或": " or ", "和": " and "}
 )
-_RESPELLINGS = [
+_RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"(?<=\d)(?:,\\!|\\!,) *(?=\d)|(?<=\d)(?:\{,\}|\\,|\\ ) *(?=\d{3}(?!\d))", ""),
         (r"(?<=\d)\{[,.]\}(?=\d)", "."),
+        (r"(?<=[\d}]) *\\q?quad *(?=[a-z](?:_\d)? ?=)", ", "),
+        (r"\\begin\{(cases|aligned)\}(.*)\\end\{\1\}", lambda lines: lines[2].replace("&", "").replace(r"\\", ",")),
         (_SPACING, " "),
         (r"\\(?:left|right)(?:\.|(?![a-z]))|\\[bB]igg?[lr]?(?![a-z])|\\(?:display|text)style|\\!|\\rm\b|\\bf\b", ""),
         (r"(?<!\\)\\[()\[\]]|`", ""),
         (r"\\\$|^\$(?=[-\d.,]+[^$\\]*$)", "¤"),
         (r"\$", ""),
-        (r"\\[dtc]frac", r"\\frac"),
+        (r"\\(?:[dtcs]|nice)frac", r"\\frac"),
         (r"\\[dt]binom", r"\\binom"),
         (r"\{([^{}]+)\\choose([^{}]+)\}", r"\\binom{\1}{\2}"),
         (r"\{([^{}]+)\\over(?![a-z])([^{}]+)\}", r"\\frac{\1}{\2}"),
         (r"\\%", "%"),
+        (r"\\pounds", "£"),
+        (r"\\euro\b", "€"),
+        (r"\bRs\.? *(?=\d)", "₹"),
+        (r"(?<=\d) +\\Omega$", r" \\text{ohm}"),
+        (r"(?<=\d) *\\mu +([a-zA-Z]) *$", r" \\text{micro\1}"),
         (r"\^ *(?:\\circ|\{ *\\circ *\})|\\(?:text)?degree\b", "°"),
         (r"\\times(?![a-z])|(?<=\d) x (?=10\^)", r" \\cdot "),
         (r"\\leq(?:slant)?(?![a-z])|<=", r" \\le "),
@@ -64,7 +72,7 @@ _RESPELLINGS = [
         (r"\\(frac|binom) *(\w|\\[a-z]+) *(?=[\w{\\])", r"\\\1{\2}"),
         (r"(\\(?:frac|binom) *\{(?:[^{}]|\{[^{}]*\})*\}) *(\w|\\[a-z]+)", r"\1{\2}"),
         (r"(\\sqrt(?:\[\w+\])?) *(\d+(?:\.\d+)?|[a-zA-Z]|\\pi)", r"\1{\2}"),
-        (r"\^ *(-\d+|-[a-z])", r"^{\1}"),
+        (r"\^ *(-\d+|-[a-z]|\\(?:frac\{\w+\}|sqrt)\{\w+\})", r"^{\1}"),
         (r"\s+", " "),
     ]
 ]

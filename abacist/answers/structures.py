@@ -2,11 +2,12 @@
 
 import itertools
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from abacist.answers.brackets import closing_bracket, split_outside
 from abacist.answers.equality import prepared, simple_verdict
-from abacist.answers.expressions import as_fraction, constant_ratio, read_expression, same_expression
+from abacist.answers.expressions import UnreadableError, as_fraction, constant_ratio, read_expression, same_expression
 from abacist.answers.numbers import THOUSANDS, Quantity, conversions, read_quantity, same_quantity
 from abacist.answers.regions import is_region, same_region
 from abacist.answers.units import split_unit
@@ -119,6 +120,9 @@ class _Comparison:
         return constant_ratio(a, b) is not None
 
     def _same_values(self, answer: str, gold: str) -> bool:
+        with suppress(UnreadableError):  # letters that look like a unit may be variables
+            if same_expression(read_expression(answer), read_expression(gold)):
+                return True
         if (given := _read_constant(answer)) and (wanted := _read_constant(gold)):
             is_inexact = self.tolerance or given.places or wanted.places
             if is_inexact and same_quantity(given, wanted, self.tolerance):
@@ -129,13 +133,16 @@ class _Comparison:
 
 
 def _read_group(text: str) -> Group | None:
+    cases = split_outside(text, ",? or |;")
+    if len(cases) > 1 and all(_names(Group("", split_outside(case, _SEPARATOR))) for case in cases):
+        return Group("", cases)  # x = 1, y = 2 or x = 2, y = 1
     if len(items := split_outside(text, _SEPARATOR)) > 1 or _has_signs(text):
         return Group("", _expand_signs(items))
     if matrix := _MATRIX.fullmatch(text):
         return None if "=" in matrix["factor"] else _read_matrix(matrix["body"], matrix["factor"].strip())
     if len(terms := split_outside(text, ":")) > 2:
         return Group(":", terms)
-    bare = re.sub(r"^\\\{(.*)\\\}$", r"{\1}", text)
+    bare = re.sub(r"^\\\{(.*)\\\}$", r"{\1}", re.sub(r"^[A-Z] ?(?=\()", "", text))  # a point may have a name
     if not bare.startswith(("(", "[", "{")) or closing_bracket(bare, 0) != len(bare) - 1:
         return None
     items = [item for item in split_outside(bare[1:-1], _SEPARATOR) if item]

@@ -1,12 +1,12 @@
 """Part a value from its unit. A unit may be left out, but two that are both given must agree."""
 
 import re
-import string
 from dataclasses import dataclass
 from fractions import Fraction
 
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SCALES |= {"lakh": 10**5, "crore": 10**7, "bn": 10**9, "千": 10**3, "万": 10**4, "百万": 10**6, "亿": 10**8}
+_SCALE_LETTERS = {"k": "thousand", "m": "million", "b": "billion"}
 
 # For each measure, the names of its units and their sizes.
 _MEASURES = {
@@ -56,11 +56,12 @@ _UNITS = {
 _ABBREVIATIONS = {"mph": "mi/h", "kph": "km/h", "per cent": "%", "degrees celsius": "°c", "degrees fahrenheit": "°f"}
 
 _CURRENCY = re.compile(r"(?P<sign>[-+]?) ?(?:US ?)?(?P<symbol>[¤€£¥₹]|USD|EUR) ?(?P<value>.+)")
+_MONEY_SCALE = re.compile(r"(?<=\d) ?(?:\\text\{)?([kKmMB])\}?$")
 _UNIT_TAIL = re.compile(
     r"(?:(?<=[\d})])|(?<=\\pi)\b) ?(?P<unit>(?:\\text\{[^{}]*\}|[^\W\d_]|[%°¢€£¥¤])"
-    r"(?:\\text\{[^{}]*\}|[^\W\d_]|[ ./'°-](?!\d)|\^(?:\{-?\d\}|\d))*+)$"
+    r"(?:\\text\{[^{}]*\}|[^\W\d_]|[ ./'°-](?!\d)|\^(?:\{-?\d\}|\d)|(?<=\})\\cdot)*+)$"
 )
-_BASE = re.compile(r"(?P<digits>[\dA-F.]+) ?(?:_\{?\(? ?(?P<base>\d+) ?\)?\}?| \(?base (?P<named>\d+)\)?)")
+_BASE = re.compile(r"\(?(?P<digits>[\dA-F.]+)\)? ?(?:_\{?\(? ?(?P<base>\d+) ?\)?\}?| \(?base (?P<named>\d+)\)?)")
 _RESIDUE = re.compile(r"(?P<value>-?\d+) ?(?:\\pmod|\( ?\\?b?mod) ?\{?(?P<modulus>\d+)\}? ?\)?")
 _CHANGES_THE_VALUE = re.compile(
     r"\b(?:or|and|not|plus|minus|factorial|root|least|most|than|over|below|negative|halves|half|thirds?|quarters?"
@@ -84,6 +85,7 @@ def split_unit(text: str) -> tuple[str, Unit]:
     symbol = ""
     if money := _CURRENCY.fullmatch(text):
         text, symbol = money["sign"] + money["value"], money["symbol"].lower()
+        text = _MONEY_SCALE.sub(lambda letter: " " + _SCALE_LETTERS[letter[1].lower()], text)
     unit = Unit()
     is_angle_inside = re.search(r"\\(?:sin|cos|tan|cot|sec|csc).*°$", text)
     if (
@@ -103,7 +105,7 @@ def _read_unit(tail: str, value: str) -> Unit | None:
     words = " ".join(re.sub(r"\\text|[{}]", "", tail).lower().split()).rstrip(".")
     if not words or _CHANGES_THE_VALUE.search(words) or not (tail.startswith("\\text") or _is_word(words, value)):
         return None
-    scale = 1
+    scale, words = 1, "thousand" if tail == r"\text{k}" else words
     while scaled := re.match(rf"({'|'.join(_SCALES)})s?(?![a-z]) ?", words):
         scale, words = scale * _SCALES[scaled[1]], words[scaled.end() :]
     for long, short in _ABBREVIATIONS.items():
@@ -120,7 +122,7 @@ def _is_word(words: str, value: str) -> bool:
         return first in "mgshl" and bool(re.fullmatch(r"[-\d.,]+ ", value) or words.startswith("m/s"))
     if first in ("%", "sq", "cu", "st", "nd", "rd", "th") or _look_up(first) or is_unit_word(first):
         return True
-    return value.endswith(" ") and len(first) > 2 and first not in string.ascii_lowercase
+    return value.endswith(" ") and len(first) > 2 and bool(re.search("[aeiou]", first)) and first not in "abcdef"
 
 
 def _measure(words: str) -> tuple[str, Fraction]:

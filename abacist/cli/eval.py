@@ -1,6 +1,8 @@
 """`abacist eval`: measure the agent on a data set."""
 
+import sys
 import time
+from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
@@ -31,7 +33,8 @@ def command(
     """Measure accuracy on a data set. The same command resumes; `abacist grade RUN` grades a run again."""
     progress = _Progress()
     try:
-        stored, summary = evaluate(dataset, run, agent, sandbox, progress.show)
+        with redirect_stdout(sys.stderr):  # Ray prints its warnings
+            stored, summary = evaluate(dataset, run, agent, sandbox, progress.show)
     except KeyboardInterrupt:
         err.print("Stopped. The same command goes on from here.")
         raise

@@ -3,12 +3,14 @@
 import logging
 import os
 import queue
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from unittest import mock
+from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
@@ -132,8 +134,13 @@ def _connect(address: str) -> Any:
                 ray.init("local", include_dashboard=False, object_store_memory=100 << 20, resources={"TPU": 0}, **quiet)
         else:
             ray = _import_ray()
+            if (parts := urlsplit(address if "//" in address else f"//{address}")).port:
+                # Ray itself would try a dead address for minutes.
+                socket.create_connection((parts.hostname, parts.port), timeout=10).close()
             ray.init(address, **quiet)
-    except (OSError, ValueError, RuntimeError) as error:
+    except AbacistError:
+        raise
+    except Exception as error:  # Ray raises plain Exception when a node is slow to start
         raise SetupError(f"Can't use the Ray cluster at {address}: {error}") from None
     return ray
 
