@@ -18,6 +18,14 @@ from abacist.answers import final_answer, last_box
 
 LAST_WORDS_SECONDS = 60
 
+_BLOCK, _BOX = "<CODE>\n", "\\boxed{"
+# For each prompt that sends a reply back: what the user is told, and how the next reply should begin.
+_OBJECTIONS = {
+    "insist": ("Code mode: asking for code.", _BLOCK),
+    "compute": ("That answer rests on arithmetic done in the head. Asking to compute it.", _BLOCK),
+    "finish": ("The reply has no final answer. Asking for one.", ""),
+}
+
 
 class Attempt:
     """One line of work on a question. Strategies make several, and branch them."""
@@ -54,8 +62,9 @@ class Attempt:
             yield from self._use_tool(reply.call)
         elif objection := self._objection(reply):
             self._objections.append(objection)
-            yield Note(_OBJECTIONS[objection])
-            self.tell(self.task.prompts.render(objection))
+            note, lead = _OBJECTIONS[objection]
+            yield Note(note)
+            self.tell(self.task.prompts.render(objection), lead)
         elif self.task.settings.mode == "code" and not self._observed:
             yield Note("The model wrote no code, so its answer doesn't count in code mode.")
             self._finish("no_answer", reply.prose, None)
@@ -104,7 +113,7 @@ class Attempt:
 
     def _last_words(self, budget: str) -> Iterator[Step]:
         yield Note(f"The {budget} budget is spent. Asking for the best answer so far.")
-        self.tell(self.task.prompts.render("budget"))
+        self.tell(self.task.prompts.render("budget"), _BOX)
         tokens = max(self.task.max_tokens // 8, MIN_REPLY_TOKENS)
         seconds = max(self.task.seconds_left, min(LAST_WORDS_SECONDS, max(self.task.settings.max_seconds, 10)))
         reply, cut_off = yield from self._reply(tokens, seconds)
@@ -117,6 +126,7 @@ class Attempt:
         self._replies += 1
         self._tokens += finish.completion_tokens
         self._logprobs += finish.logprobs
+        self.transcript = replace(self.transcript, lead="")
         if reply.said:
             self.transcript = self.transcript.add(Message("assistant", reply.said))
         if reply.thinking:
@@ -132,8 +142,8 @@ class Attempt:
         self.transcript = self.transcript.add(Message("assistant", reply.said))
         return reply.prose
 
-    def tell(self, text: str) -> None:
-        self.transcript = self.transcript.add(Message("user", text))
+    def tell(self, text: str, lead: str = "") -> None:
+        self.transcript = replace(self.transcript.add(Message("user", text)), lead=lead)
 
     def branch(self, sample: int) -> "Attempt":
         """A copy that goes its own way, in its own session. Sample 0 takes the likeliest words."""
@@ -166,10 +176,3 @@ class Attempt:
 
     def _finish(self, status: Status, text: str, answer: str | None) -> None:
         self.outcome = Candidate(self.task.question, status, answer, text, tuple(self._steps), tuple(self._logprobs))
-
-
-_OBJECTIONS = {
-    "insist": "Code mode: asking for code.",
-    "compute": "That answer rests on arithmetic done in the head. Asking to compute it.",
-    "finish": "The reply has no final answer. Asking for one.",
-}

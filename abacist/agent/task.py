@@ -64,6 +64,7 @@ class Task:
         return Request(
             messages=transcript.messages,
             max_tokens=min(tokens, max(free, MIN_REPLY_TOKENS)),
+            lead=transcript.lead,
             stop=stop if tags else (),
             temperature=temperature if self.settings.temperature is None else self.settings.temperature,
             seed=self.settings.seed + sample,

@@ -27,6 +27,8 @@ class Transcript:
     history: tuple[Message, ...]
     question: Message
     work: tuple[Message, ...] = ()
+    lead: str = ""
+    """How the next reply should begin."""
 
     @property
     def messages(self) -> tuple[Message, ...]:

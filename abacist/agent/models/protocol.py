@@ -31,6 +31,8 @@ class Request:
     max_tokens: int
     stop: Sequence[str] = ()
     """Most needed first, since a model may honour only a few. The reply may keep or drop the one that fired."""
+    lead: str = ""
+    """Words to begin the reply with, for a model that can be made to. It yields them as its own."""
     temperature: float = 0.0
     seed: int = 0
     logprobs: bool = False

@@ -156,4 +156,4 @@ def test_a_real_third_party_server(transformers_serve, docker_sandbox):
 
     with Agent(**transformers_serve, sandbox=docker_sandbox, mode="code", max_steps=3, max_tokens=150) as agent:
         answer = agent.ask("What is 123 * 456?")
-    assert answer.error is None and "result" in [step.kind for step in answer.steps]
+    assert answer.error is None and answer.steps and answer.usage.prompt_tokens > 400

@@ -139,18 +139,15 @@ class Llama:
     def share(self, source: int, target: int, length: int) -> None:
         c.llama_memory_seq_cp(self._memory, source, target, 0, length)
 
-    def save(self, sequence: int, tokens: Sequence[int], path: Path) -> None:
-        array = (c.llama_token * len(tokens))(*tokens)
-        if not c.llama_state_seq_save_file(self._context, os.fsencode(path), sequence, array, len(tokens)):
-            raise OSError(_cause())
+    def state(self, sequence: int) -> bytearray:
+        data = bytearray(c.llama_state_seq_get_size(self._context, sequence))
+        c.llama_state_seq_get_data(self._context, (ctypes.c_uint8 * len(data)).from_buffer(data), len(data), sequence)
+        return data
 
-    def restore(self, sequence: int, tokens: Sequence[int], path: Path) -> bool:
-        """Whether the file held the state for just these tokens."""
-        array, count = (c.llama_token * len(tokens))(), ctypes.c_size_t()
-        read = c.llama_state_seq_load_file(
-            self._context, os.fsencode(path), sequence, array, len(tokens), ctypes.byref(count)
-        )
-        return bool(read) and array[: count.value] == list(tokens)
+    def restore(self, sequence: int, state: bytes) -> bool:
+        """llama.cpp may abort the process if the state is damaged, so check it first."""
+        start = ctypes.cast(ctypes.c_char_p(state), ctypes.POINTER(ctypes.c_uint8))
+        return bool(c.llama_state_seq_set_data(self._context, start, len(state), sequence))
 
     def close(self) -> None:
         c.llama_batch_free(self._batch)

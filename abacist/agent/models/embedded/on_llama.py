@@ -33,12 +33,13 @@ class LlamaModel:
         with self._encoding:
             if not self._free.alive:
                 raise CancelledError("The model was closed.")
-            prompt = self._vocabulary.encode_prompt(self._template.prompt(request.messages))
+            prompt = self._vocabulary.encode_prompt(self._template.prompt(request.messages) + request.lead)
             start = self._template.start(request.messages[: request.shared]) if request.shared else ""
             shared = common_length(self._vocabulary.encode_prompt(start), prompt[:-1]) if start else 0
         job = Job(Writing(request, prompt, self.context_tokens), shared)
         self._batcher.submit(job)
         try:
+            yield Piece(request.lead)
             while isinstance(event := job.events.get(), Piece):
                 yield event
         finally:

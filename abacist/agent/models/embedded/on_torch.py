@@ -51,10 +51,12 @@ class TorchModel:
 
     def generate(self, request: Request) -> Generator[Piece | Finish, None, None]:
         with self._turn:
-            prompt = self._tokenizer.encode(self._template.prompt(request.messages), add_special_tokens=False)
+            opening = self._template.prompt(request.messages) + request.lead
+            prompt = self._tokenizer.encode(opening, add_special_tokens=False)
             writing = Writing(request, prompt, self.context_tokens)
             decoder = DecodeStream(skip_special_tokens=True)
             self._rewind(common_length(self._cached, prompt[:-1]))
+            yield Piece(request.lead)
             while not writing.done:
                 token = writing.choose(self._next_logits(writing))
                 text = decoder.step(self._tokenizer.backend_tokenizer, token) or ""

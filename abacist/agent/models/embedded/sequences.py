@@ -2,8 +2,11 @@
 
 import hashlib
 import logging
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from abacist.agent.models.embedded.cache import PREFIXES
 from abacist.agent.models.embedded.llama_library import Llama
@@ -67,10 +70,13 @@ class Sequences:
         return slot is not None
 
     def keep_on_disk(self, slot: Slot, length: int) -> None:
-        tokens = slot.tokens[:length]
+        def write(path: Path) -> None:
+            state = self._llama.state(_SCRATCH)
+            path.write_bytes(_checksum(state) + state)
+
         self._llama.share(slot.number, _SCRATCH, length)
         try:
-            PREFIXES.get(self._file_name(tokens), lambda path: self._llama.save(_SCRATCH, tokens, path))
+            PREFIXES.get(self._file_name(slot.tokens[:length]), write)
         except OSError as error:
             log.warning("The prompt can't be cached in %s: %s", PREFIXES.folder, error)
         finally:
@@ -79,12 +85,19 @@ class Sequences:
     def _restore(self, slot: Slot, tokens: Sequence[int]) -> None:
         if not (path := PREFIXES.find(self._file_name(tokens))):
             return
-        self.truncate(slot, 0)
-        if self._llama.restore(slot.number, tokens, path):
-            slot.tokens = list(tokens)
-        else:
+        with suppress(OSError):
+            with path.open("rb") as file:
+                checksum, state = file.read(4), file.read()
+            if checksum != _checksum(state):
+                path.unlink()
+                return
             self.truncate(slot, 0)
-            path.unlink(missing_ok=True)
+            if self._llama.restore(slot.number, state):
+                slot.tokens = list(tokens)
 
     def _file_name(self, tokens: Sequence[int]) -> str:
-        return hashlib.sha256(f"{self._identity}{list(tokens)}".encode()).hexdigest()[:32] + ".kv"
+        return hashlib.sha256(f"{self._identity}{list(tokens)}".encode()).hexdigest()[:32] + ".state"
+
+
+def _checksum(state: bytes | bytearray) -> bytes:
+    return zlib.crc32(state).to_bytes(4)
