@@ -1,5 +1,7 @@
 """`abacist mcp`: Abacist's tools for a desktop assistant, over standard input and output."""
 
+import threading
+
 from abacist.agent import AgentSettings
 from abacist.cli.serving import open_service
 from abacist.cli.setting_options import with_settings
@@ -13,4 +15,7 @@ def command(agent: AgentSettings, sandbox: SandboxSettings) -> None:
     with open_service(ServerSettings(), agent, sandbox, ["mcp"]) as service:
         from abacist.server.mcp import create_server
 
-        create_server(service).run("stdio")
+        # The SDK's read of standard input can't be interrupted, so a signal must find the main thread elsewhere.
+        serving = threading.Thread(target=create_server(service).run, daemon=True)
+        serving.start()
+        serving.join()

@@ -82,7 +82,7 @@ class Work:
 
     def abandon(self) -> None:
         self._abandoned = True
-        for stop in self._stops:
+        for stop in self._stops.copy():
             _in_background(stop)
 
     async def _enter(self, lane: asyncio.Semaphore) -> None:

@@ -28,7 +28,7 @@ class Page:
             holder,
             _build(service, folder),
             path="/",
-            theme=gr.themes.Base("teal", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
+            theme=_theme(),
             css_paths=Path(__file__).with_name("style.css"),
             favicon_path=str(Path(__file__).with_name("icon.svg")),
             footer_links=[],
@@ -46,6 +46,17 @@ class Page:
 
     def close(self) -> None:
         self._folder.cleanup()
+
+
+def _theme() -> gr.themes.Base:
+    """With the browser's own fonts, and with darker greys and greens than Gradio's, to be legible."""
+    fonts = {"font": ["system-ui", "sans-serif"], "font_mono": ["ui-monospace", "monospace"]}
+    return gr.themes.Base(primary_hue="teal", **fonts).set(
+        body_text_color_subdued="*neutral_500",
+        body_text_color_subdued_dark="*neutral_400",
+        color_accent="*primary_600",
+        button_primary_background_fill="*primary_700",
+    )
 
 
 def _build(service: Service, folder: Path) -> gr.Blocks:

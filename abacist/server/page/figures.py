@@ -14,7 +14,7 @@ MAX_CHILDREN = 4
 MAX_NODES = 60
 
 _drawing = threading.Lock()  # Matplotlib's fonts are shared among figures.
-_WIDTH, _HEIGHT, _GAP = 236, 42, 26
+_WIDTH, _HEIGHT, _GAP = 222, 42, 20
 
 
 def sides_picture(sides: Sides) -> str:
@@ -31,7 +31,7 @@ def _plot(sides: Sides) -> bytes:
     figure = Figure(figsize=(5, 3.6), dpi=160, layout="constrained")
     axes = figure.subplots()
     curves = [[math.nan if y is None else y for y in side] for side in (sides.left, sides.right)]
-    heights = [_height_at(root, sides) for root in sides.roots]
+    heights = [_height_at(root, sides.xs, curves) for root in sides.roots]
     low, high = _window([y for curve in curves for y in curve if math.isfinite(y)], heights)
     axes.set(xlabel=sides.unknown, ylim=(low, high))
     for curve, label, colour in zip(curves, (sides.left_label, sides.right_label), ("#0d9488", "#ea580c"), strict=True):
@@ -48,15 +48,15 @@ def _plot(sides: Sides) -> bytes:
     return image.getvalue()
 
 
-def _height_at(x: float, sides: Sides) -> float:
-    """At a root the sides agree, so the nearest sample where they come closest stands for both."""
-    known = [(abs(at - x), left, right) for at, left, right in zip(sides.xs, sides.left, sides.right, strict=True)]
-    near = sorted(each for each in known if None not in each)[:2]
-    if len(near) < 2:
-        return near[0][1] or 0.0 if near else 0.0
-    (gap, *first), (other_gap, *second) = near
-    a, b = min(zip(first, second, strict=True), key=lambda side: abs(side[0] - side[1]))  # type: ignore[operator]
-    return a + (b - a) * gap / (gap + other_gap)  # type: ignore[operator]
+def _height_at(root: float, xs: list[float], curves: list[list[float]]) -> float:
+    """Both sides have it. The flatter one tells it best from the two nearest samples."""
+    estimates = []
+    for curve in curves:
+        known = [point for point in zip(xs, curve, strict=True) if math.isfinite(point[1])]
+        if len(known) > 1:
+            (x1, y1), (x2, y2) = sorted(known, key=lambda point: abs(point[0] - root))[:2]
+            estimates.append((abs(y2 - y1), y1 + (y2 - y1) * (root - x1) / (x2 - x1 or 1)))
+    return min(estimates, default=(0.0, 0.0))[1]
 
 
 def _window(values: list[float], heights: list[float]) -> tuple[float, float]:
@@ -126,11 +126,11 @@ def _edge(parent: _Place, child: _Place) -> str:
 def _box(place: _Place) -> str:
     node, (x, y) = place.node, _corner(place)
     more = f" · {place.hidden} more" if place.hidden else ""
-    caption = f"{_short(node.rule or 'start', 20)} · {node.visits}×{more}"
+    caption = f"{_short(node.rule.replace('_', ' '), 18)} · visits {node.visits}{more}"
     details = f"{node.result}\n{node.rule}: visits {node.visits}, value {node.value:.2f}, prior {node.prior:.2f}"
     return (
         f'<g class="{_kind(place)}" transform="translate({x} {y})"><title>{escape(details)}</title>'
-        f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="6"/><text x="8" y="17">{escape(_short(node.result, 30))}</text>'
+        f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="6"/><text x="8" y="17">{escape(_short(node.result, 28))}</text>'
         f'<text class="caption" x="8" y="34">{escape(caption)}</text></g>'
     )
 

@@ -29,8 +29,10 @@ def add_solver(service: Service) -> None:
     with gr.Row(elem_id="examples"):
         examples = [gr.Button(example, size="sm", scale=0, min_width=0) for example in EXAMPLES]
     with gr.Row():
-        working = gr.Markdown(latex_delimiters=DELIMITERS, elem_id="working")
-        plot = gr.HTML(elem_id="plot")
+        with gr.Column(min_width=300):
+            working = gr.Markdown(latex_delimiters=DELIMITERS, elem_id="working")
+        with gr.Column(min_width=300):
+            plot = gr.HTML(elem_id="plot")
     tree = gr.HTML(elem_id="search")
 
     async def solve(text: str, domain: str) -> tuple[str, str, str]:
