@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from docker.api import APIClient
+from docker.client import from_env
 from docker.errors import APIError, DockerException
 from docker.types import LogConfig, Ulimit
 from docker.utils.socket import STDOUT, frames_iter
 
-import docker
 from abacist.errors import SandboxError, SetupError
 from abacist.sandbox import image
 from abacist.sandbox.backend import (
@@ -212,9 +213,9 @@ def missing_limits(settings: SandboxSettings, seen: dict[str, Any]) -> list[str]
     return [name for name, holds in held.items() if not holds]
 
 
-def _connect() -> docker.APIClient:
+def _connect() -> APIClient:
     try:
-        api = docker.from_env(max_pool_size=32).api
+        api = from_env(max_pool_size=32).api
         system = api.version().get("Os")
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):

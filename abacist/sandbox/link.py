@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from abacist.errors import AbacistError, SandboxError
+from abacist.errors import AbacistError, SandboxError, SetupError
 from abacist.sandbox.backend import Backend, Process, Report
 from abacist.sandbox.runner import protocol
 from abacist.sandbox.runner.protocol import HEADER
@@ -88,10 +88,14 @@ class Link:
         self.alive = False
         self._outbox.put(None)
         if self.process:
-            threading.Thread(target=self.process.close, name="abacist-sandbox-close", daemon=True).start()
+            try:
+                threading.Thread(target=self.process.close, name="abacist-sandbox-close", daemon=True).start()
+            except RuntimeError:  # some Pythons start no thread at exit
+                self.process.close()
 
     def join(self) -> None:
-        if self.launched_at is not None:  # before that there is nothing to remove, and an image may be building
+        # Before the launch there is nothing to remove, and an image may be building.
+        if self.launched_at is not None and self._thread is not threading.current_thread():
             self._thread.join(timeout=60)
 
     @property
@@ -128,8 +132,10 @@ class Link:
             process.write(process.program)
         messages = _messages(process.output())
         kind, body = next(messages, (None, b""))
+        if kind != protocol.HELLO and (words := process.last_words()):
+            raise SetupError(f"The sandbox's runner, which needs Python 3.9+, didn't start:\n{words}")
         if kind != protocol.HELLO:
-            raise SandboxError(f"The sandbox's runner didn't start. It needs Python 3.9+.\n{process.last_words()}")
+            raise SandboxError("The sandbox was stopped as it started.")
         self.report = process.verify(json.loads(body))
         self._finish_chore()
         threading.Thread(target=self._write, args=(process,), name="abacist-sandbox-write", daemon=True).start()
@@ -176,7 +182,7 @@ def _messages(chunks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
         while len(pending) >= HEADER.size:
             kind, size = HEADER.unpack_from(pending)
             if size > _MAX_MESSAGE_BYTES:
-                raise SandboxError("The sandbox's Python printed something of its own as it started.")
+                raise SetupError("The sandbox's Python printed something of its own as it started.")
             end = HEADER.size + size
             if len(pending) < end:
                 break

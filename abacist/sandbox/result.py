@@ -99,4 +99,5 @@ class Result:
     def from_dict(cls, values: dict[str, Any]) -> "Result":
         """Other keys are ignored, so a step that carries a result's fields can be passed whole."""
         known = {each.name: values[each.name] for each in fields(Result) if each.name in values}
-        return cls(**known | {"files": tuple(File.from_dict(file) for file in values.get("files", ()))})
+        known["files"] = tuple(File.from_dict(file) for file in values.get("files", ()))
+        return cls(**known)

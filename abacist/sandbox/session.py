@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Self
 
-from abacist.errors import CancelledError, InputError, SandboxError
+from abacist.errors import CancelledError, InputError, SandboxError, SetupError
 from abacist.sandbox import outcome
 from abacist.sandbox.link import Exchange, Link
 from abacist.sandbox.pool import POLL_SECONDS, Pool
@@ -77,9 +77,9 @@ class Session:
             if result:
                 return result
             self._release()
-            if link.failure:
-                raise link.failure
-        raise SandboxError("The sandbox's containers keep stopping before they can run anything.")
+            if isinstance(link.failure, SetupError):
+                break
+        raise link.failure or SandboxError("The sandbox's containers keep stopping before they can run anything.")
 
     def _run_next(self, link: Link, code: str) -> Result:
         stopped = "The sandbox was stopped from outside since the last block, so this block didn't run."

@@ -278,5 +278,8 @@ os.mkdir('locked', 0)
 for _ in range(1100): os.mkdir('d'), os.chdir('d')
 """
     assert sandbox.run(places + leave).status == "ok"
-    look = "'x' in globals(), math.pi == 3, 'LEFT' in os.environ, os.listdir(), [p for p in places if os.path.exists(p + '/left')]"
-    assert sandbox.run(places + look).value == "(False, False, False, [], [])"
+    look = """
+files = os.listdir() + [place for place in places if os.path.exists(place + '/left')]
+'x' in globals(), math.pi == 3, 'LEFT' in os.environ, files
+"""
+    assert sandbox.run(places + look).value == "(False, False, False, [])"

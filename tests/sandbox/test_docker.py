@@ -106,9 +106,8 @@ def test_a_limit_that_was_not_applied_is_refused(monkeypatch, dropped, named):
 
 
 def test_the_runtime_is_passed_on():
-    with leaving_nothing(backend="docker", runtime="no-such-runtime") as sandbox:
-        with pytest.raises(SetupError, match="no-such-runtime"):
-            sandbox.run("1")
+    with leaving_nothing(backend="docker", runtime="absent") as sandbox, pytest.raises(SetupError, match="absent"):
+        sandbox.run("1")
 
 
 @pytest.fixture
@@ -132,7 +131,7 @@ import os, socket
 from abacist.sandbox import Sandbox, choice, container
 listener = socket.create_server(os.environ["DOCKER_HOST"].removeprefix("unix://"), family=socket.AF_UNIX)
 os.chmod(listener.getsockname(), 0)
-try: container.docker.from_env(version="1.41")  # everything is imported while this user can still read it
+try: container.from_env(version="1.41")  # everything is imported while this user can still read it
 finally: os.getuid() or os.setuid(65534)
 Sandbox(backend="docker").run("1")
 """

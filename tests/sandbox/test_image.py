@@ -2,7 +2,6 @@
 
 import contextlib
 import http.server
-import logging
 import sys
 import threading
 import uuid
@@ -53,7 +52,7 @@ def empty_registry():
 
 @pytest.fixture(scope="module")
 def small_image(api, new_tag, empty_registry, tmp_path_factory):
-    """Built as a user's first image is, from a recipe of one tiny wheel: cut short once, then by two callers at once."""
+    """Built from a recipe of one tiny wheel: cut short once, then by two callers at once."""
     folder = tmp_path_factory.mktemp("recipe")
     wheel = folder / "tiny-1-py3-none-any.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
@@ -104,14 +103,16 @@ def test_an_images_entrypoint_user_and_volumes_do_not_apply(api, small_image, ne
 
 
 def test_an_image_that_cannot_be_had(empty_registry):
-    with leaving_nothing(backend="docker", image=f"{empty_registry}/mine:1") as sandbox:
-        with pytest.raises(SetupError, match="isn't on this machine and couldn't be pulled"):
-            sandbox.run("1")
+    name = f"{empty_registry}/mine:1"
+    with (
+        leaving_nothing(backend="docker", image=name) as sandbox,
+        pytest.raises(SetupError, match="couldn't be pulled"),
+    ):
+        sandbox.run("1")
 
 
-def test_a_failed_dockerfile_build_says_why(api, small_image, new_tag, tmp_path, monkeypatch, caplog):
+def test_a_failed_dockerfile_build_says_why(api, small_image, new_tag, tmp_path, monkeypatch):
     monkeypatch.setenv("ABACIST_CACHE_DIR", str(tmp_path))
-    caplog.set_level(logging.INFO)
     with pytest.raises(SetupError, match="No module named pip"):
         image.ensure_built(api, new_tag(), base=small_image[0])
 

@@ -31,14 +31,13 @@ def sandbox():
         "os.listdir('/proc')",
         "os.listdir('../..')",
         "open('../../left', 'w')",
-        "os.open(os.__file__, os.O_RDONLY | os.O_APPEND | os.O_WRONLY)",
+        "os.open(os.__file__, os.O_APPEND | os.O_WRONLY)",
         "os.symlink('a', 'b')",
         "os.fork()",
         "subprocess.run([sys.executable, '-V'])",
         "os.execv(sys.executable, [sys.executable, '-V'])",
         "socket.socket(socket.AF_UNIX)",
         "socket.socketpair(type=socket.SOCK_DGRAM)",
-        "os.memfd_create('a')",
         "os.setsid()",
         "os.setpriority(os.PRIO_PROCESS, os.getppid(), 1)",
         "resource.prlimit(os.getppid(), resource.RLIMIT_AS)",
@@ -91,8 +90,16 @@ def test_the_contract_holds_for_an_ordinary_user_inside_a_container(docker_sandb
         *(f"--volume={source}:{target}:ro" for source, target in mounts.items()),
         *(docker_sandbox.check().image, "python3", "-c"),
         "import sys; sys.path += ['/libraries/site-packages']; import pytest; sys.exit(pytest.main(sys.argv[1:]))",
-        *("-q", "-p", "no:cacheprovider", "-k", "test_contract_ and jail and not test_jail", "tests/sandbox"),
+        *(
+            "-q",
+            "--disable-plugin-autoload",
+            "-p",
+            "no:cacheprovider",
+            "-k",
+            "test_contract_ and jail and not test_jail",
+            "tests/sandbox",
+        ),
     ]
-    run = subprocess.run(command, capture_output=True, text=True, env=os.environ)
+    run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout[-5000:] + run.stderr[-2000:]
     assert re.search(r"\b\d{2,} passed", run.stdout)

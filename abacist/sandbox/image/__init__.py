@@ -10,7 +10,7 @@ from abacist.paths import cache_dir
 from abacist.sandbox.image.from_host import build_from_host
 
 if TYPE_CHECKING:
-    from docker import APIClient
+    from docker.api import APIClient
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from abacist.errors import SetupError
 from abacist.paths import cache_dir
 
 if TYPE_CHECKING:
-    from docker import APIClient
+    from docker.api import APIClient
 
 log = logging.getLogger(__name__)
 
@@ -112,13 +112,13 @@ def _copy_python(root: Path) -> None:
 
 
 def _copy_system_files(root: Path) -> None:
-    tools = {name: Path(path) for name in _TOOLS if (path := shutil.which(name, path="/usr/bin:/bin"))}
-    for name, path in tools.items():
-        _copy(path, root / "bin" / name)
+    tools = {name: Path(found) for name in _TOOLS if (found := shutil.which(name, path="/usr/bin:/bin"))}
+    for name, tool in tools.items():
+        _copy(tool, root / "bin" / name)
     # The originals are asked, since some find their libraries by a path relative to themselves.
     extensions = Path(sysconfig.get_path("stdlib"), "lib-dynload").glob("*.so")
     binaries = [Path(sys.executable).resolve(), *tools.values()]
-    binaries += [path for path in extensions if (root / _STDLIB / "lib-dynload" / path.name).exists()]
+    binaries += [each for each in extensions if (root / _STDLIB / "lib-dynload" / each.name).exists()]
     binaries += (root / _STDLIB / "site-packages").rglob("*.so")
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
     for name, path in dict(re.findall(r"^\t(\S+) (?:=> (/.*) )?\(0x", listing, re.MULTILINE)).items():

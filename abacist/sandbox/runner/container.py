@@ -79,13 +79,13 @@ class Container(Confinement):
         return self._count_oom_kills() > self.oom_kills
 
     def _count_oom_kills(self) -> int:
-        return int(_counters(self.memory_events).get(b"oom_kill", 0))
+        return _counters(self.memory_events).get(b"oom_kill", 0)
 
     def is_starved(self) -> bool:
         """Before it kills, Linux evicts Python's own code and reads it back again and again, which can last minutes."""
         use = _counters(self.memory_use)
-        cached = int(use.get(b"file") or use.get(b"cache", 0)) - int(use.get(b"shmem", 0))
-        faults = int(use.get(b"pgmajfault", 0))
+        cached = use.get(b"file", use.get(b"cache", 0)) - use.get(b"shmem", 0)
+        faults = use.get(b"pgmajfault", 0)
         if cached > _STARVED_CACHE_BYTES or self.faults_before_starving is None:
             self.faults_before_starving = faults
         return faults - self.faults_before_starving > _STARVED_FAULTS
@@ -140,9 +140,9 @@ def _open(*names: str) -> int:
     return os.open(_control_file(*names), os.O_RDONLY)
 
 
-def _counters(descriptor: int) -> dict[bytes, bytes]:
+def _counters(descriptor: int) -> dict[bytes, int]:
     words = os.pread(descriptor, 8192, 0).split()
-    return dict(zip(words[::2], words[1::2]))  # noqa: B905 (Python 3.9)
+    return dict(zip(words[::2], map(int, words[1::2])))  # noqa: B905 (Python 3.9)
 
 
 def _number(text: str) -> int | None:

@@ -81,10 +81,11 @@ def compile_filter() -> bytes:
             add(action, name)
     for name, test in _conditional_rules():
         add(_ALLOW, name, *test)
-    with os.fdopen(os.memfd_create("filter"), "rb") as exported:
-        _succeed(library.seccomp_export_bpf(context, exported.fileno()))
-        library.seccomp_release(context)
-        exported.seek(0)
+    reading, writing = os.pipe()  # the program is far smaller than a pipe
+    _succeed(library.seccomp_export_bpf(context, writing))
+    library.seccomp_release(context)
+    os.close(writing)
+    with os.fdopen(reading, "rb") as exported:
         return exported.read()
 
 
