@@ -4,29 +4,31 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar
 
+from abacist.solver.algebra.antiderivatives import look_up
 from abacist.solver.algebra.factoring import neatest
 from abacist.solver.algebra.kernels import split_terms
-from abacist.solver.algebra.normal import terms_of, tidy
-from abacist.solver.algebra.polynomials import degree_in, linear_parts
+from abacist.solver.algebra.normal import expand, terms_of, tidy
+from abacist.solver.algebra.polynomials import degree_in, linear_parts, split_coefficient
 from abacist.solver.algebra.terms import Terms, build_term
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
 from abacist.solver.tree import (
+    ONE,
     ZERO,
     Add,
     Call,
-    Mul,
-    negated,
-    product,
     Derivative,
     Expr,
     Integral,
+    Mul,
     Neg,
     Relation,
     Sym,
     addends,
     fresh_symbol,
     literal,
+    negated,
+    product,
     substitute,
     total,
     walk,
@@ -178,7 +180,12 @@ class Differentiating(Operation):
     kind = "derivative"
 
     def __post_init__(self) -> None:
-        self.x, self.body = self.node.variable, self.node.body
+        assert isinstance(self.node, Derivative)
+        self.x, self.body, self.order = self.node.variable, self.node.body, self.node.order
+
+    @cached_property
+    def is_ready(self) -> bool:
+        return not is_untidy(self.body)
 
     def _spliced(self, branch: Case) -> tuple[Expr, ...]:
         return tuple(_flat(line, self.node, branch.lines[0]) for line in self.case.lines)
@@ -190,6 +197,16 @@ class Integrating(Operation):
 
     def __post_init__(self) -> None:
         self.x, self.body = self.node.variable, tidy(self.node.body)
+
+    @cached_property
+    def is_ready(self) -> bool:
+        """There is no choice to make about what is in the table, or about a constant factor."""
+        is_routine = all(look_up(term, self.x) for term in addends(self.body))
+        return not is_routine and split_coefficient(self.body, self.x)[0] is ONE
+
+    @property
+    def line(self) -> Expr:
+        return next(line for line in self.case.lines if self.node in walk(line))
 
     def _spliced(self, branch: Case) -> tuple[Expr, ...]:
         return tuple(spread(substitute(line, {self.node: branch.lines[0]})) for line in self.case.lines)
@@ -223,7 +240,32 @@ class Differential(Focus):
     kind = "ode"
 
     def __post_init__(self) -> None:
-        self.x, self.y, self.relation = self.problem.variable, self.problem.unknowns[0], self.case.lines[-1]
+        *helpers, relation = (line for line in self.case.lines if isinstance(line, Relation))
+        self.relation, self.helper = relation, helpers[0] if helpers else None
+        self.x = self.problem.variable
+        self.y = self.case.stand_ins[-1].symbol if self.case.stand_ins else self.problem.unknowns[0]
+        self.orders = sorted({node.order for node in walk(relation) if isinstance(node, Derivative)})
+        self.order = self.orders[-1]
+        self.constants = [c for c in relation.symbols - self.problem.symbols if c.name[0] == "C"]
+
+    def rate(self, order: int) -> Expr:
+        return Derivative(self.y, self.x, order) if order else self.y
+
+    def new_constant(self) -> Sym:
+        return Sym(f"C{len(self.constants) + 1}")
+
+    @cached_property
+    def split(self) -> tuple[Expr, Expr] | None:
+        """N and M, if the equation is N·D + M = 0, where D is its highest derivative."""
+        mark = Sym("highest derivative")
+        return linear_parts(substitute(self.relation.difference, {self.rate(self.order): mark}), mark)
+
+    @cached_property
+    def highest(self) -> Expr | None:
+        """What the highest derivative equals."""
+        if self.relation.left is self.rate(self.order) and self.relation.left not in walk(self.relation.right):
+            return tidy(self.relation.right)
+        return self.split and tidy(expand(-self.split[1]) / self.split[0])
 
 
 def foci_of(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
@@ -331,8 +373,7 @@ def _flat(line: Expr, node: Expr, replacement: Expr) -> Expr:
 def spread(line: Expr) -> Expr:
     """Tidy a line of integration, and multiply out any bracket that holds an integral."""
     if isinstance(line, Relation):
-        is_finished_with = "Derivative" in line.kinds
-        return line if is_finished_with else Relation(line.op, spread(line.left), spread(line.right))
+        return Relation(line.op, *(side if "Derivative" in side.kinds else spread(side) for side in line.children))
     parts: list[Expr] = []
     for monomial, value in terms_of(line).items():
         brackets = [base for base, power in monomial if isinstance(base, Add) and power == 1]

@@ -124,6 +124,15 @@ class Root(Expr):
     imaginary: str = _part(2)
 
 
+class Foreign(Expr):
+    """An answer from the fallback, with special functions in it, that can only be shown."""
+
+    __slots__ = ()
+    __match_args__ = ("text", "latex")
+    text: str = _part(0)
+    latex: str = _part(1)
+
+
 class Add(Expr):
     __slots__ = ()
     __match_args__ = ("children",)

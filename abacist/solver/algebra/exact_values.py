@@ -20,6 +20,7 @@ from abacist.solver.tree import (
     UndefinedError,
     literal,
     log,
+    negated,
     number,
     product,
     ratio,
@@ -68,6 +69,18 @@ def trig_ratio(name: str, opposite: Expr, adjacent: Expr, hypotenuse: Expr) -> E
         "sec": hypotenuse / adjacent,
         "cot": adjacent / opposite,
     }[name]
+
+
+def in_sine_and_cosine(call: Call) -> Expr:
+    sine, cosine = Call("sin", call.argument), Call("cos", call.argument)
+    return {"tan": sine / cosine, "cot": cosine / sine, "sec": 1 / cosine, "csc": 1 / sine}.get(call.name, call)
+
+
+def as_exponentials(call: Call) -> Expr:
+    up, down = E**call.argument, E ** negated(call.argument)
+    odd, even = up - down, up + down
+    forms = {"sinh": odd / 2, "cosh": even / 2, "tanh": odd / even, "coth": even / odd, "csch": 2 / odd}
+    return forms.get(call.name, 2 / even)
 
 
 def _opposite(terms: Terms) -> Expr:

@@ -12,7 +12,17 @@ from functools import lru_cache
 from abacist.solver.algebra.exact_values import exact_value
 from abacist.solver.algebra.integers import checked, content, exact_root, prime_powers, whole_power
 from abacist.solver.algebra.signs import is_negative, is_never_negative, is_positive
-from abacist.solver.algebra.terms import Exponent, Monomial, Terms, as_rational, as_tree, build, order, varies
+from abacist.solver.algebra.terms import (
+    Exponent,
+    Monomial,
+    Terms,
+    as_rational,
+    as_tree,
+    build,
+    build_term,
+    order,
+    varies,
+)
 from abacist.solver.tree import (
     IMAGINARY,
     LOGS,
@@ -282,7 +292,7 @@ def _exponential(base: Expr, exponent: Expr) -> Terms:
 
 
 def _repeated(terms: Terms, times: int) -> Terms:
-    if times > MAX_EXPANDED_POWER or math.comb(times + len(terms) - 1, min(times, len(terms) - 1)) > MAX_PRODUCTS**2:
+    if times > MAX_EXPANDED_POWER or (times > 1 and math.comb(times + len(terms) - 1, times) > MAX_PRODUCTS // 20):
         raise TooLargeError("an expansion is too long")
     result = terms
     for _ in range(times - 1):
@@ -311,3 +321,14 @@ def primitive(terms: Terms, leading: Rational = 1) -> tuple[Rational, Terms]:
     """A number times a sum whose coefficients are whole and coprime. The number has the sign of `leading`."""
     common = content(terms.values()) * (-1 if leading < 0 else 1)
     return common, scaled(terms, ratio(1, common))
+
+
+def without_bars(expr: Expr) -> Expr:
+    """Where the sign doesn't matter, as under a ±, a factor |a| may as well be a."""
+    if len(terms := terms_of(expr)) != 1 or "abs" not in expr.kinds:
+        return expr
+    ((monomial, value),) = terms.items()
+    bare = [
+        (b.argument if isinstance(b, Call) and b.name == "abs" and isinstance(k, int) else b, k) for b, k in monomial
+    ]
+    return tidy(build_term(tuple(bare), value))

@@ -43,7 +43,7 @@ def order(base: Expr) -> tuple[int, str]:
             return (4 if name == "e" else 2), name[::-1]
         case Sym(name):
             return 3, name
-        case Call(name, argument):
+        case Call(name):
             return 6, f"{_FUNCTION_ORDER.index(name) if name in _FUNCTION_ORDER else name}{base.args[1:]}"
         case Derivative() | Integral():
             return 7, repr(base)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from abacist.solver.algebra.precise import Point, inexact
 from abacist.solver.algebra.polynomials import linear_parts
+from abacist.solver.algebra.precise import Point, inexact
 from abacist.solver.notation.printing import rounded, show
 from abacist.solver.notation.sympy_syntax import sympy_text
 from abacist.solver.solution import Step
@@ -74,7 +74,7 @@ def decimal(value: Expr, counter: Sym | None = None) -> str:
     """Ten significant digits. What holds other letters stays as it is."""
     if counter and value.symbols == {counter} and (parts := linear_parts(value, counter)):
         return f"{decimal(parts[1])} + {decimal(parts[0])}{counter.name}"
-    if value.symbols:
+    if value.symbols or "Foreign" in value.kinds:
         return show(value)
     exact = Point(complex_allowed=True).value(value)
     if not exact or 1e-300 < abs(exact) < 1e300:

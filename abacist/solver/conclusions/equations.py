@@ -1,5 +1,7 @@
 """The answer to equations and inequalities, whether the rules or the fallback found the candidates."""
 
+import numpy as np
+
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
@@ -14,8 +16,6 @@ from abacist.solver.rules import Effect
 from abacist.solver.solution import Step
 from abacist.solver.state import State, say
 from abacist.solver.tree import FUNCTIONS, Pow, Relation, literal, walk
-
-import numpy as np
 
 
 def conclude_working(problem: Problem, working: Working) -> Conclusion:

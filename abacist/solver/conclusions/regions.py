@@ -102,7 +102,7 @@ def _without_families(problem: Problem, points: list[Expr]) -> tuple[list[Expr],
             "the answer is infinitely many intervals that don't repeat. Give an interval as the domain"
         )
     length = float(constant_value(period) or 0)
-    found = _in_order(_members(families, n, 0, length))
+    found = in_order(_members(families, n, 0, length))
     first = next(point for point, value in found if value >= 0)
     start = float(constant_value(first) or 0)
     return [point for point, value in found if 0 <= value < start + length * (1 - 1e-12)] + [first + period], period
@@ -116,7 +116,7 @@ def _members(families: Iterable[Expr], n: Sym, low: float, high: float) -> list[
     return [substitute(f, {n: number(count)}) for f in families for count in counts_between(f, n, low, high)]
 
 
-def _in_order(points: Iterable[Expr]) -> list[tuple[Expr, Value]]:
+def in_order(points: Iterable[Expr]) -> list[tuple[Expr, Value]]:
     valued = [(point, value) for point in points if (value := constant_value(point)) is not None]
     found: list[tuple[Expr, Value]] = []
     for point, value in sorted(valued, key=lambda pair: _as_fraction(pair[1])):
@@ -140,7 +140,7 @@ def _cells(problem: Problem, points: list[Expr]) -> list[Cell]:
         return Cell(low, high, test, any(point.satisfies(*clause) for clause in clauses))
 
     cells = []
-    for (low, start), (high, end) in pairwise([(None, None), *_in_order(points), (None, None)]):
+    for (low, start), (high, end) in pairwise([(None, None), *in_order(points), (None, None)]):
         cells.append(cell(low, high, simplest_between(start, end)))
         cells += [cell(high, high, end)] if high else []
     return cells

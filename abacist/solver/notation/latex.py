@@ -14,6 +14,7 @@ from abacist.solver.tree import (
     Derivative,
     Div,
     Expr,
+    Foreign,
     Integral,
     Mul,
     Neg,
@@ -40,6 +41,8 @@ def latex(expr: Expr) -> str:
             return _CONSTANTS.get(name, name)
         case Root(_, real, imaginary):
             return rounded(complex(float(real), float(imaginary))) + r"\ldots"
+        case Foreign(_, text):
+            return text
         case Add((first, *rest)):
             return _bracketed(first, Add) + "".join(map(_later_term, rest))
         case Neg(inner):

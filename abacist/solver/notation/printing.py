@@ -17,6 +17,7 @@ from abacist.solver.tree import (
     Derivative,
     Div,
     Expr,
+    Foreign,
     Integral,
     Mul,
     Neg,
@@ -49,6 +50,10 @@ def show(expr: Expr) -> str:
             return _CONSTANTS.get(name, name)
         case Root(_, real, imaginary):
             return rounded(complex(float(real), float(imaginary))) + "…"
+        case Foreign(text):
+            return text
+        case Add((only,)):
+            return f"({show(only)})"
         case Add((first, *rest)):
             return _bracketed(first, Add) + "".join(map(_later_term, rest))
         case Neg(inner):

@@ -3,7 +3,24 @@
 import re
 
 from abacist.solver.algebra.signs import is_negative, is_never_negative
-from abacist.solver.tree import Add, Call, Const, Div, Expr, Mul, Neg, Num, Pow, Relation, Root, Sym, E, HALF, literal
+from abacist.solver.tree import (
+    HALF,
+    Add,
+    Call,
+    Const,
+    Div,
+    E,
+    Expr,
+    Foreign,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    Root,
+    Sym,
+    literal,
+)
 
 _CONSTANTS = {"e": "E", "i": "I"}
 _SAFE_NAME = re.compile(
@@ -20,7 +37,7 @@ def sympy_text(expr: Expr) -> str:
             return name if _SAFE_NAME.fullmatch(name) else f"Symbol({name!r})"
         case Const(name):
             return _CONSTANTS.get(name, name)
-        case Root(text):
+        case Root(text) | Foreign(text):
             return text
         case Add((first, *rest)):
             return sympy_text(first) + "".join(map(_later_term, rest))

@@ -233,7 +233,7 @@ class Tokenizer:
         if (
             index[3]
             and name not in self.declared
-            and not re.search(rf"[A-Za-z](?<!log)[01](?![\d.])", self.source.text)
+            and not re.search(r"[A-Za-z](?<!log)[01](?![\d.])", self.source.text)
         ):
             choices = f"{word}^{index[3]}, {index[3]}{word} or {word}_{index[3]}"
             raise self.source.error(f"{name} is ambiguous. Write {choices}", self.at)

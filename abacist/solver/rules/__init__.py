@@ -2,9 +2,16 @@
 
 from abacist.solver.rules import (  # noqa: F401
     balancing,
+    differentiation,
     exponentials,
+    first_order,
+    higher_order,
     identities,
     inequalities,
+    integration,
+    integration_by_substitution,
+    integration_of_fractions,
+    integration_of_trigonometry,
     logarithms,
     polynomials,
     radicals,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from abacist.solver.algebra.factoring import neatest
+from abacist.solver.algebra.exact_values import as_exponentials
 from abacist.solver.algebra.integers import exact_log, simplest_base
 from abacist.solver.algebra.normal import expand, rational, terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts
@@ -16,7 +16,6 @@ from abacist.solver.tree import (
     ONE,
     TEN,
     ZERO,
-    Call,
     E,
     Expr,
     Pow,
@@ -124,17 +123,3 @@ def hyperbolic_definition(at: Line) -> Iterator[Move]:
     if found := calls(at.relation, HYPERBOLIC, at.x):
         line = substitute(at.relation, {call: as_exponentials(call) for call in found})
         yield becomes(say("Write the hyperbolic functions with exponentials"), line, factor=ONE)
-
-
-def as_exponentials(call: Call) -> Expr:
-    up, down = E**call.argument, E ** neatest(-call.argument)
-    odd, even = up - down, up + down
-    forms = {
-        "sinh": odd / 2,
-        "cosh": even / 2,
-        "tanh": odd / even,
-        "coth": even / odd,
-        "csch": 2 / odd,
-        "sech": 2 / even,
-    }
-    return forms[call.name]

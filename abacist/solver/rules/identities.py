@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from abacist.solver.algebra.exact_values import trig_ratio
+from abacist.solver.algebra.exact_values import in_sine_and_cosine
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.normal import add, expand, expanded_terms, rational, scaled, terms_of, tidy
 from abacist.solver.algebra.terms import Monomial, Terms, build, leading_coefficient
@@ -29,10 +29,6 @@ def sin(angle: Expr) -> Expr:
 
 def cos(angle: Expr) -> Expr:
     return Call("cos", angle)
-
-
-def in_sine_and_cosine(call: Call) -> Expr:
-    return tidy(trig_ratio(call.name, sin(call.argument), cos(call.argument), ONE))
 
 
 def pythagorean_square(call: Call) -> Expr:

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from abacist.solver.algebra.domains import non_zero
 from abacist.solver.algebra.factoring import Factors, common_factor, factorise, neatest, rational_root
-from abacist.solver.algebra.normal import expand, expanded_terms, primitive, rational, scaled, terms_of, tidy
+from abacist.solver.algebra.normal import (
+    expand,
+    expanded_terms,
+    primitive,
+    rational,
+    scaled,
+    terms_of,
+    tidy,
+    without_bars,
+)
 from abacist.solver.algebra.polynomials import Dense, dense, from_dense, long_division, quadratic_parts
 from abacist.solver.algebra.signs import is_negative, is_never_negative, is_positive
 from abacist.solver.algebra.terms import Terms, build, build_term, holds, leading_coefficient
@@ -183,7 +192,7 @@ def take_root(at: Line) -> Iterator[Move]:
         return
     if not index % 2 and is_real and is_negative(at.right):
         return
-    root = _without_bars(tidy(at.right ** ratio(1, index))) if not index % 2 else tidy(at.right ** ratio(1, index))
+    root = without_bars(tidy(at.right ** ratio(1, index))) if not index % 2 else tidy(at.right ** ratio(1, index))
     if at.x in root.symbols and (root.leaves > at.right.leaves or at.degree is None):
         return
     name = {2: "square root", 3: "cube root"}.get(index, f"{index}th root")
@@ -193,18 +202,6 @@ def take_root(at: Line) -> Iterator[Move]:
         needs = [Relation(">=", at.right, ZERO)] if is_real and not is_never_negative(at.right) else []
         lines = [at.tidied(base, value) for value in (root, build(scaled(terms_of(root), -1)))]
         yield splits(say(f"Take the {name} of both sides, with either sign"), *lines, needs=needs)
-
-
-def _without_bars(root: Expr) -> Expr:
-    """Under a ± sign, |a| may as well be a."""
-    if len(terms := terms_of(root)) != 1 or "abs" not in root.kinds:
-        return root
-    ((monomial, value),) = terms.items()
-    bare = [
-        (base.argument if isinstance(base, Call) and base.name == "abs" and isinstance(k, int) else base, k)
-        for base, k in monomial
-    ]
-    return tidy(build_term(tuple(bare), value))
 
 
 @rule(
@@ -245,7 +242,7 @@ def quadratic_formula(at: Line) -> Iterator[Move]:
         words = "The discriminant b² - 4ac is {}, which is negative, so {} has no real root"
         yield impossible(say(words, discriminant, at.relation), awkwardness=1.5 * (b is ZERO))
         return
-    root = _without_bars(tidy(sqrt(factorise(discriminant).tree() if discriminant.symbols else discriminant)))
+    root = without_bars(tidy(sqrt(factorise(discriminant).tree() if discriminant.symbols else discriminant)))
     lines = [equation(at.x, neatest((sign * root - b) / (2 * a))) for sign in (1, -1)]
     raw = tuple(
         equation(at.x, total([negated(b), part]) / tidy(2 * a)) for part in (sqrt(discriminant), -sqrt(discriminant))

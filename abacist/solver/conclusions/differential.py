@@ -1,0 +1,261 @@
+"""Solutions of differential equations: checked by substitution, completed, and fitted to their conditions."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from abacist.solver.algebra.derivatives import derivative
+from abacist.solver.algebra.factoring import neatest, weight
+from abacist.solver.algebra.normal import expand, tidy
+from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
+from abacist.solver.algebra.precise import Point, Value, close, constant_value
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
+from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.samples import assignments
+from abacist.solver.conclusions.step_checks import agree
+from abacist.solver.conclusions.zeros import solved_quietly, zeros
+from abacist.solver.narration import answer_step, step
+from abacist.solver.problem import Problem
+from abacist.solver.state import State, say
+from abacist.solver.tree import (
+    ZERO,
+    Derivative,
+    Expr,
+    Relation,
+    Sym,
+    addends,
+    equation,
+    substitute,
+    total,
+    walk,
+)
+
+
+def _constants(expr: Expr, problem: Problem) -> list[Sym]:
+    return sorted((c for c in expr.symbols - problem.symbols if re.fullmatch(r"C\d+", c.name)), key=repr)
+
+
+def _order(problem: Problem) -> int:
+    return max(node.order for node in walk(problem.parts[0]) if isinstance(node, Derivative))
+
+
+def _solutions(problem: Problem, state: State) -> list[Expr]:
+    """Each is a right-hand side, or a relation if it is implicit."""
+    y = problem.unknowns[0]
+    lines = [line for case in state for line in case.lines]
+    return [line.children[1] if line.children[0] is y and y not in line.children[1].symbols else line for line in lines]
+
+
+def _substituted(problem: Problem, solution: Expr) -> Relation:
+    x, y = problem.variable, problem.unknowns[0]
+    if not isinstance(solution, Relation):
+        rates = {Derivative(y, x, k): derivative(solution, x, k) for k in range(1, _order(problem) + 1)}
+        return substitute(problem.parts[0], rates | {y: solution})
+    constants = _constants(solution, problem)
+    parts = linear_parts(solution.difference, constants[0]) if len(constants) == 1 else None
+    if not parts or _order(problem) > 1:
+        raise InconclusiveError("an implicit solution couldn't be checked")
+    level = parts[1] / parts[0]  # constant along a solution
+    return substitute(problem.parts[0], {Derivative(y, x, 1): -derivative(level, x) / derivative(level, y)})
+
+
+def solves(problem: Problem, solution: Expr, near: Value | None = None) -> bool:
+    """A solution may hold on only part of the line, as one that came from squaring does."""
+    relation = _substituted(problem, solution)
+    passed = 0
+    for turn, values in enumerate(assignments(relation.symbols | solution.symbols | {problem.variable}, 30)):
+        if near is not None:
+            values[problem.variable] = near + Fraction((-1) ** turn * (turn + 1), 1009)
+        with suppress(ArithmeticError):
+            point = Point(values)
+            point.value(solution.difference if isinstance(solution, Relation) else solution)
+            holds = point.holds(relation) or close(point.value(relation.left), point.value(relation.right), 1e-30)
+            passed += holds
+        if passed >= 3:
+            return True
+    return False
+
+
+def is_general_solution(problem: Problem, state: State) -> bool:
+    """Whether something in it solves the equation, with as many constants as the order."""
+    with suppress(InconclusiveError, ArithmeticError):
+        return any(
+            _is_general(problem, solution) and solves(problem, solution) for solution in _solutions(problem, state)
+        )
+    return False
+
+
+def _is_general(problem: Problem, solution: Expr) -> bool:
+    """Its constants must be independent, too."""
+    constants, x = _constants(solution, problem), problem.variable
+    if len(constants) != _order(problem):
+        return False
+    if len(constants) == 2 and not isinstance(solution, Relation):
+        first, second = (derivative(solution, constant) for constant in constants)
+        return not agree(first * derivative(second, x), second * derivative(first, x))
+    return True
+
+
+def conclude_ode(problem: Problem, state: State) -> Conclusion:
+    found = [solution for solution in _solutions(problem, state) if solves(problem, solution)]
+    general = list(dict.fromkeys(_with_plain_constants(problem, solution) for solution in found))
+    conclusion = Conclusion(_pieces(general))
+    if not any(_is_general(problem, solution) and solves(problem, solution) for solution in general):
+        raise InconclusiveError("the solution failed its check")
+    if general != _solutions(problem, state):
+        words = "Simplify, renaming the constant" if len(general) == len(state) else "Keep what satisfies the equation"
+        conclusion.steps.append(answer_step(problem, "simplify", words, conclusion.pieces))
+    needs = [need for case in state for need in case.needs]
+    lost = list(_lost_solutions(problem, needs, general, conclusion))
+    if problem.initial_values:
+        _fit(problem, general, lost, conclusion)
+    elif lost:
+        conclusion.pieces += _pieces(lost)
+        conclusion.steps.append(
+            answer_step(problem, "lost_solutions", "Add the solutions that dividing left out", conclusion.pieces)
+        )
+    usable = (
+        problem.parameters
+        if problem.initial_values
+        else {*problem.parameters, problem.variable, *map(Sym, ("C1", "C2"))}
+    )
+    conclusion.conditions = simplified(
+        n
+        for n in needs
+        if n.symbols <= usable and (n.symbols <= problem.parameters or general == found and n.op != "!=")
+    )
+    return conclusion
+
+
+def _pieces(solutions: list[Expr]) -> list[Piece]:
+    return [Values((solution,)) for solution in dict.fromkeys(solutions)]
+
+
+def _with_plain_constants(problem: Problem, solution: Expr) -> Expr:
+    """2·C1 may as well be C1."""
+    if isinstance(solution, Relation):
+        return solution
+    constants = _constants(solution, problem)
+    forms = [solution, _by_constants(solution, constants)]
+    for node in walk(solution) if len(constants) == 1 else ():
+        parts = linear_parts(node, constants[0]) if node.symbols == {constants[0]} else None
+        if parts and node is not constants[0]:
+            forms.append(tidy(substitute(solution, {constants[0]: (constants[0] - parts[1]) / parts[0]})))
+    if len(constants) == 1:
+        forms += [neatest(form) for form in forms] + [tidy(substitute(solution, {constants[0]: -constants[0]}))]
+    return min(forms, key=lambda form: weight(form) + 0.5 * (form is not solution))
+
+
+def _by_constants(solution: Expr, constants: list[Sym]) -> Expr:
+    """The terms with constants first, and without any term that a constant could absorb."""
+    terms = addends(expand(solution))
+    shapes = [
+        split_coefficient(tidy(term / c), *solution.symbols)[1]
+        for c in constants
+        for term in terms
+        if c in term.symbols
+    ]
+    is_separate = len(shapes) == len(constants) and all(shape.symbols.isdisjoint(constants) for shape in shapes)
+    if not is_separate:
+        return solution
+    rest = [
+        t for t in terms if t.symbols.isdisjoint(constants) and split_coefficient(t, *solution.symbols)[1] not in shapes
+    ]
+    return total([*(tidy(c * shape) for c, shape in zip(constants, shapes, strict=True)), *rest])
+
+
+def _lost_solutions(
+    problem: Problem, needs: list[Relation], general: list[Expr], conclusion: Conclusion
+) -> Iterator[Expr]:
+    """Where a divisor is zero, unless the general solution already gives that when its constant is zero."""
+    y, n = problem.unknowns[0], problem.counter
+    included = []
+    for solution in general:
+        with suppress(ArithmeticError):
+            included.append(tidy(substitute(solution, dict.fromkeys(_constants(solution, problem), ZERO))))
+    for need in dict.fromkeys(need for need in needs if need.op == "!=" and y in need.symbols):
+        try:
+            values = zeros(need.difference, y, n)
+        except InconclusiveError:
+            conclusion.complete = False
+            continue
+        for value in map(neatest, values):
+            is_new = not any(agree(value, other) for other in included if not isinstance(other, Relation))
+            if n in value.symbols:
+                conclusion.complete = False
+                value = neatest(substitute(value, {n: ZERO}))
+            if (is_new or problem.initial_values) and solves(problem, value):
+                yield value
+
+
+def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Conclusion) -> None:
+    start = constant_value(problem.initial_values[0].at)
+    fitted = [value for value in lost if _meets_conditions(problem, value)]
+    if fitted:
+        conclusion.steps.append(
+            answer_step(
+                problem, "lost_solutions", "A solution that dividing left out meets the condition", _pieces(fitted)
+            )
+        )
+    for solution in general:
+        for values in _constant_values(problem, solution):
+            particular = substitute(solution, values)
+            with suppress(ArithmeticError):
+                is_implicit = isinstance(particular, Relation)
+                particular = equation(*map(tidy, particular.children)) if is_implicit else neatest(particular)
+                if (
+                    particular not in fitted
+                    and _meets_conditions(problem, particular)
+                    and (is_implicit or solves(problem, particular, start))
+                ):
+                    fitted.append(particular)
+                    reason = say(
+                        "Apply the conditions, which give " + ", ".join(["{}"] * len(values)),
+                        *(equation(c, neatest(v)) for c, v in values.items()),
+                    )
+                    shown = particular if is_implicit else equation(problem.unknowns[0], particular)
+                    conclusion.steps.append(step(problem, "initial_values", reason, [shown]))
+    conclusion.pieces = _pieces(fitted)
+    if not fitted:
+        is_defined = all(_conditions(problem, solution) for solution in general)
+        if (
+            _order(problem) < 2
+            or not is_defined
+            or not all(linear_parts(general[0], c) for c in _constants(general[0], problem))
+        ):
+            raise InconclusiveError("no member of the general solution was found that meets the conditions")
+        conclusion.steps.append(
+            answer_step(problem, "initial_values", "No choice of the constants meets the conditions", [])
+        )
+
+
+def _conditions(problem: Problem, solution: Expr) -> list[Relation]:
+    """Empty if the solution is undefined at one of them."""
+    x, y = problem.variable, problem.unknowns[0]
+    try:
+        if isinstance(solution, Relation):
+            found = [
+                substitute(solution, {x: at, y: value}) for order, at, value in problem.initial_values if not order
+            ]
+        else:
+            found = [
+                equation(substitute(derivative(solution, x, k), {x: at}), value)
+                for k, at, value in problem.initial_values
+            ]
+        return [equation(tidy(line.left), tidy(line.right)) for line in found]
+    except ArithmeticError:
+        return []
+
+
+def _constant_values(problem: Problem, solution: Expr) -> Iterator[dict[Expr, Expr]]:
+    if conditions := _conditions(problem, solution):
+        inner, state = solved_quietly(conditions, tuple(_constants(solution, problem)))
+        for case in state:
+            yield {line.children[0]: substitute(line.children[1], {inner.counter: ZERO}) for line in case.lines}
+
+
+def _meets_conditions(problem: Problem, solution: Expr) -> bool:
+    conditions = _conditions(problem, solution)
+    point = Point(next(assignments(solution.symbols | problem.symbols)))
+    return len(conditions) == len(problem.initial_values) and point.satisfies(*conditions)

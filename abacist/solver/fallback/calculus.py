@@ -1,0 +1,104 @@
+"""SymPy's `diff`, `integrate` and `dsolve`, with their answers checked like any other."""
+
+from typing import Any
+
+import sympy
+
+from abacist.solver.algebra.normal import tidy
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
+from abacist.solver.conclusions.antiderivatives import points_in_domain
+from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative
+from abacist.solver.conclusions.definite import Definite, DivergenceError
+from abacist.solver.conclusions.differential import conclude_ode
+from abacist.solver.fallback.translation import from_sympy, to_sympy
+from abacist.solver.problem import Problem
+from abacist.solver.state import Case
+from abacist.solver.tree import Call, Expr, Foreign, Integral, Relation, equation, rewrite
+
+_NO_FORMULA = "SymPy found no formula"
+
+
+def calculus_by_sympy(problem: Problem) -> Conclusion:
+    symbols = {x: sympy.Symbol(x.name, real=True) for x in problem.symbols | {problem.variable}}
+    (question,) = problem.parts
+    if isinstance(question, Relation):
+        conclusion = _differential_equation(problem, question, symbols)
+    elif problem.kind == "derivative":
+        conclusion = conclude_derivative(problem, from_sympy(to_sympy(question, symbols).doit()), [])
+    elif isinstance(question, Integral):
+        conclusion = (_definite if question.limits else _indefinite)(problem, question, symbols)
+    else:
+        raise InconclusiveError("")
+    conclusion.steps = [step for step in conclusion.steps if not conclusion.pieces]
+    return conclusion
+
+
+def _indefinite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Conclusion:
+    x, integrand = symbols[node.variable], to_sympy(node.body, symbols)
+    result = sympy.integrate(integrand, x, conds="none")
+    if result.has(sympy.Integral):
+        raise InconclusiveError(_NO_FORMULA)
+    try:
+        return conclude_antiderivative(problem, rewrite(from_sympy(result), _with_bars), [])
+    except InconclusiveError:
+        _check_special(result.diff(x), integrand, node.body, problem, symbols)
+        return Conclusion([Values((_foreign(result + sympy.Symbol("C1")),))])
+
+
+def _with_bars(node: Expr) -> Expr | None:
+    """SymPy writes ln u where a real antiderivative needs ln|u|."""
+    return Call("ln", Call("abs", node.argument)) if isinstance(node, Call) and node.name == "ln" else None
+
+
+def _check_special(found: Any, expected: Any, domain: Expr, problem: Problem, symbols: dict[Any, Any]) -> None:
+    """For answers with functions, such as erf, that only SymPy can evaluate."""
+    pairs = []
+    for values in points_in_domain(domain, problem.variable):
+        point = {symbols[name]: sympy.Rational(value.numerator, value.denominator) for name, value in values.items()}
+        point |= {constant: 2 for constant in found.free_symbols - point.keys()}
+        pairs.append([complex(side.evalf(30, subs=point)) for side in (found, expected)])
+    if not pairs or not all(abs(a - b) <= 1e-9 * max(abs(b), 1e-6) for a, b in pairs):
+        raise InconclusiveError("SymPy's answer failed its check")
+
+
+def _foreign(value: Any) -> Expr:
+    return Foreign(str(value), sympy.latex(value))
+
+
+def _definite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Conclusion:
+    definite = Definite(problem, node)
+    try:
+        definite.refuse_if_improper()
+        definite.refuse_by_comparison()
+    except DivergenceError as error:
+        return Conclusion([], [error.why], why_empty=error.why.result)
+    result = to_sympy(node, symbols).doit()
+    if result.has(sympy.Integral):
+        raise InconclusiveError(_NO_FORMULA)
+    value = tidy(from_sympy(result))
+    definite.check(value, definite.cuts(definite.body))
+    return Conclusion([Values((value,))])
+
+
+def _differential_equation(problem: Problem, relation: Relation, symbols: dict[Any, Any]) -> Conclusion:
+    x, y = symbols[problem.variable], problem.unknowns[0]
+    function = sympy.Function(y.name)(x)
+    gap = to_sympy(relation.difference, symbols | {y: function})
+    found = sympy.dsolve(gap, function)
+    found = found if isinstance(found, list) else [found]
+    if any(solution.has(sympy.Order) for solution in found):
+        raise InconclusiveError(_NO_FORMULA)
+    try:
+        cases = [Case((equation(tidy(from_sympy(each.lhs)), tidy(from_sympy(each.rhs))),)) for each in found]
+    except InconclusiveError:
+        if problem.initial_values or len(found) > 1 or found[0].lhs != function:
+            raise
+        result = found[0].rhs
+        if sympy.simplify(gap.subs(function, result).doit(integrals=False)) != 0 or len(
+            result.free_symbols - set(symbols.values())
+        ) != sympy.ode_order(gap, function):
+            raise InconclusiveError("SymPy's answer failed its check") from None
+        return Conclusion([Values((_foreign(result),))], complete=False)
+    conclusion = conclude_ode(problem, tuple(cases))
+    conclusion.complete = False  # dsolve leaves out singular solutions
+    return conclusion
