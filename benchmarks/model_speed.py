@@ -63,7 +63,11 @@ def decoding(model, streams):
     """Tokens a second, over the stretch in which every stream is writing."""
 
     def arrivals(topic):
-        return [time.perf_counter() for event in model.generate(request(f"Write an essay on {topic}.", 32)) if getattr(event, "text", "")]
+        return [
+            time.perf_counter()
+            for event in model.generate(request(f"Write an essay on {topic}.", 32))
+            if getattr(event, "text", "")
+        ]
 
     with ThreadPoolExecutor(streams) as threads:
         times = list(threads.map(arrivals, TOPICS[:streams]))

@@ -33,8 +33,8 @@ class Agent:
         scorer: str | Scorer | None = None,
         **settings: Any,
     ) -> None:
-        names = {key: value for key, value in {"model": model, "scorer": scorer}.items() if isinstance(value, str)}
-        self.settings = AgentSettings(**names, **settings)
+        settings |= {key: name for key, name in {"model": model, "scorer": scorer}.items() if isinstance(name, str)}
+        self.settings = AgentSettings(**settings)
         self.prompts = Prompts(self.settings.prompts)
         self.scorer = scorer if callable(scorer) else find_scorer(self.settings.scorer)
         self._owns_sandbox = not isinstance(sandbox, Sandbox)

@@ -1,7 +1,6 @@
 """A conversation as a JSON file."""
 
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
@@ -57,7 +56,7 @@ def save_chat(conversation: Conversation, path: Path) -> None:
         raise InputError(f"Can't write {path}: {error.strerror}.") from None
 
 
-def load_chat(agent: Agent, path: str | os.PathLike[str]) -> Conversation:
+def load_chat(agent: Agent, path: Path) -> Conversation:
     """Its variables come back at the next block, when the saved blocks run again in the sandbox."""
     text = read_text(path, max_characters=MAX_CHARACTERS)
     try:

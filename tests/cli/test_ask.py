@@ -54,7 +54,7 @@ def test_bad_input_names_its_cause(arguments, cause):
 
 
 def test_chat_saves_resets_and_loads(tmp_path):
-    replies = ["<CODE>x = 21</CODE>", "Kept.", "\\boxed{21}", "<CODE>'x' in dir()</CODE>", "\\boxed{0}"]
+    replies = ["<CODE>x = 21</CODE>", "\\boxed{21}", "<CODE>'x' in dir()</CODE>", "\\boxed{0}"]
     lines = "Keep it\n/save my chat.json\n/reset\nGone?\n/nonsense\n/load my chat.json\nDouble it\n"
     with ScriptedServer(*replies, "<CODE>2 * x</CODE>", "\\boxed{1}") as server:
         done = run("chat", "--base-url", server.url, input=lines, cwd=tmp_path)

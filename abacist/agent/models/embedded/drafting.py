@@ -21,7 +21,8 @@ class Drafter:
     def draft(self, most: int) -> list[tuple[int, float]]:
         """Tokens, each with the chance that it and all before it are right."""
         self._index()
-        recent, chance, draft = self._tokens[-LONGEST_MATCH:], 1.0, []
+        recent, chance = self._tokens[-LONGEST_MATCH:], 1.0
+        draft: list[tuple[int, float]] = []
         while len(draft) < min(most, LONGEST_DRAFT) and (guess := self._guess(recent)):
             token, matched = guess
             chance *= _CHANCE_BY_MATCH[matched]
