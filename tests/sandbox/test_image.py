@@ -87,7 +87,7 @@ def test_an_image_holds_python_and_its_recipe_and_nothing_else(small_image):
     with leaving_nothing(backend="docker", image=small_image[0], timeout=60) as sandbox:
         assert sandbox.check().image == small_image[0]
         assert sandbox.run("import ssl, sqlite3, tiny\ntiny.ANSWER").value == "42"
-        assert sandbox.run("import numpy").stderr.endswith("there are: tiny.\n")
+        assert sandbox.run("import numpy").stderr.endswith("the libraries are: tiny.\n")
         assert (
             sandbox.run("import os\nsorted(os.listdir('/usr')), os.path.exists('/home')").value == "(['local'], False)"
         )

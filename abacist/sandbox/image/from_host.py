@@ -32,6 +32,7 @@ _LEFT_OUT = shutil.ignore_patterns(
     *("site-packages", "dist-packages", "sitecustomize.py", "EXTERNALLY-MANAGED", "__pycache__", "config-*"),
     *("test", "idlelib", "lib2to3", "tkinter", "_tkinter*", "turtledemo"),
 )
+_ASSUMED_BY_WHEELS = ("libdl.so.2", "libgcc_s.so.1", "libpthread.so.0", "librt.so.1", "libstdc++.so.6", "libutil.so.1")
 _ENVIRONMENT = "ENV PATH=/usr/local/bin:/bin LD_LIBRARY_PATH=/usr/local/lib LANG=C.UTF-8"
 
 
@@ -120,16 +121,22 @@ def _copy_system_files(root: Path) -> None:
     binaries = [Path(sys.executable).resolve(), *tools.values()]
     binaries += [each for each in extensions if (root / _STDLIB / "lib-dynload" / each.name).exists()]
     binaries += (root / _STDLIB / "site-packages").rglob("*.so")
-    listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
-    for name, path in dict(re.findall(r"^\t(\S+) (?:=> (/.*) )?\(0x", listing, re.MULTILINE)).items():
-        if name.startswith("/"):  # the loader, which programs name by its full path
-            _copy(Path(name), root / name[1:])
-        elif path and not Path(path).resolve().is_relative_to(root.resolve()):
-            _copy(Path(path), root / "usr/local/lib" / name)
+    _copy_shared_libraries(binaries, root)
     for name in ("etc", "tmp", "root"):
         (root / name).mkdir()
     (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/nonexistent:/bin/sh\n")
     (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
+
+
+def _copy_shared_libraries(binaries: list[Path], root: Path) -> None:
+    listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
+    found = dict(re.findall(r"^\t(\S+) (?:=> (/.*) )?\(0x", listing, re.MULTILINE))
+    beside_libc = (Path(found.get("libc.so.6", "/lib/libc")).with_name(name) for name in _ASSUMED_BY_WHEELS)
+    for name, path in ({each.name: str(each) for each in beside_libc if each.exists()} | found).items():
+        if name.startswith("/"):  # the loader, which programs name by its full path
+            _copy(Path(name), root / name[1:])
+        elif path and not Path(path).resolve().is_relative_to(root.resolve()):
+            _copy(Path(path), root / "usr/local/lib" / name)
 
 
 def _copy(source: Path, target: Path) -> None:

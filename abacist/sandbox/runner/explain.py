@@ -18,7 +18,7 @@ def describe_failure(failure: BaseException) -> str:
     _keep_own_frames(report)
     text = "".join(report.format())
     if isinstance(failure, ModuleNotFoundError):
-        text += f"Nothing can be installed here. Besides the standard library there are: {_libraries()}.\n"
+        text += f"Nothing can be installed here. Besides the standard library the libraries are: {_libraries()}.\n"
     elif isinstance(failure, EOFError) and "reading a line" in text:
         text += "There is no one to answer input(). Put the values in the code.\n"
     return text
