@@ -1,5 +1,6 @@
 """What the next step works on. Looking at one thing at a time keeps the search from trying mere reorderings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar
@@ -150,6 +151,19 @@ class Settled(Line):
 
 
 @dataclass
+class Chain(Focus):
+    """a < f(x) < b, where f is linear and the ends are constants. It is kept as two inequalities."""
+
+    kind = "chain"
+    low: Relation
+    high: Relation
+
+    @property
+    def subject(self) -> Expr:
+        return self.high
+
+
+@dataclass
 class System(Focus):
     kind = "system"
 
@@ -276,6 +290,8 @@ def foci_of(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
         return foci
     unknowns = [*problem.unknowns, *(stand_in.symbol for stand_in in case.stand_ins)]
     has_company = has_company or (len(problem.unknowns) > 1)
+    if (chain := as_chain(case.lines)) and _is_linear_chain(*chain, unknowns):
+        return [Chain(problem, case, *chain)]
     shared = []
     for index, line in enumerate(case.lines):
         assert isinstance(line, Relation)
@@ -312,6 +328,22 @@ def _calculus_foci(case: Case, problem: Problem) -> list[Focus]:
         return [Differential(problem, case)] if nodes else []
     innermost = (node for node in nodes if isinstance(node, Derivative) and "Derivative" not in node.body.kinds)
     return [Differentiating(problem, case, node)] if (node := next(innermost, None)) else []
+
+
+def as_chain(lines: Sequence[Expr]) -> tuple[Relation, Relation] | None:
+    """Two inequalities about one thing, in the order in which they would be written as a chain."""
+    match lines:
+        case [Relation(op) as first, Relation(other) as second] if op[0] in "<>" and other[0] in "<>":
+            if first.right is second.left and op[0] == other[0]:
+                return first, second
+            if first.left is second.left and op[0] != other[0]:
+                return (first.swapped(), second) if op[0] == ">" else (second.swapped(), first)
+    return None
+
+
+def _is_linear_chain(first: Relation, second: Relation, unknowns: list[Sym]) -> bool:
+    parts = linear_parts(first.right, unknowns[0]) if first.right is not unknowns[0] else None
+    return bool(parts and literal(parts[0])) and (first.left.symbols | second.right.symbols).isdisjoint(unknowns)
 
 
 def is_solved(line: Relation, x: Sym) -> bool:
@@ -380,4 +412,12 @@ def spread(line: Expr) -> Expr:
         bracket = next((base for base in brackets if "Integral" in base.kinds or len(monomial) == 1), None)
         outside = build_term(tuple(factor for factor in monomial if factor[0] is not bracket), value)
         parts += [spread(outside * term) for term in bracket.children] if bracket else [outside]
-    return total(sorted(addends(tidy(total(parts))), key=lambda term: "Integral" in term.kinds))
+    return total(
+        sorted(
+            addends(tidy(total(parts))), key=lambda term: (_is_constant_of_integration(term), "Integral" in term.kinds)
+        )
+    )
+
+
+def _is_constant_of_integration(term: Expr) -> bool:
+    return isinstance(term, Sym) and term.name in ("C1", "C2", "C3", "C4")

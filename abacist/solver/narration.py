@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from abacist.mcts import Node, Search
 from abacist.solver.conclusions.answers import Piece, Span, decimal
-from abacist.solver.game import Play, Working
+from abacist.solver.focus import as_chain
+from abacist.solver.game import Play, Working, start_of
 from abacist.solver.notation.latex import latex
 from abacist.solver.notation.printing import in_decimals, show
 from abacist.solver.problem import Problem
@@ -35,9 +36,11 @@ class Writer:
 
     def lines(self, lines: Sequence[Expr]) -> str:
         """Two inequalities about one thing are written as a chain."""
-        if len(lines) == 2 and (chain := _chain(*lines)):
+        if chain := as_chain(lines):
             first, second = chain
             return self.maths(first) + self.maths(Relation(second.op, ZERO, second.right))[1:]
+        if len(lines) == 2 and all(isinstance(line, Relation) and line.op[0] in "<>" for line in lines):
+            return self.words(" and ").join(map(self.maths, lines))
         return self.joined(map(self.maths, lines), "and") if lines else self.words("all values")
 
     def case(self, case: Case) -> str:
@@ -65,7 +68,12 @@ class Writer:
         if len(ranges) > 1:
             texts = (self._piece(p) + (self.words(f" ({ranges[p[-1] is True]})") if p.counter else "") for p in pieces)
             return self.joined(texts, "or")
-        text = self._all_but_some(pieces) or self.joined(map(self._piece, pieces), "or") or self.words(if_empty)
+        text = (
+            self._all_but_some(pieces)
+            or self._tuples(pieces)
+            or self.joined(map(self._piece, pieces), "or")
+            or self.words(if_empty)
+        )
         return text + "".join(self.words(f", for {words}") for words in ranges.values())
 
     def _piece(self, piece: Piece) -> str:
@@ -88,6 +96,14 @@ class Writer:
         ]
         return self.joined(texts, "and")
 
+    def _tuples(self, pieces: list[Piece]) -> str:
+        rows = [self.problem.unknowns, *(piece.values for piece in pieces if not isinstance(piece, Span))]
+        if len(rows) < 3 or len(rows[0]) < 2:
+            return ""
+        left, right = (r"\left(", r"\right)") if self.as_latex else "()"
+        names, *values = (left + self.joined(map(self.maths, row), "and") + right for row in rows)
+        return f"{names} = {self.joined(values, 'or')}"
+
     def _all_but_some(self, pieces: list[Piece]) -> str:
         spans = [piece for piece in pieces if isinstance(piece, Span) and not piece.counter]
         if len(spans) < max(len(pieces), 2) or spans[0].low or spans[-1].high:
@@ -100,17 +116,6 @@ class Writer:
 
 def _range_of(counter: Sym, from_zero: bool) -> str:
     return f"{counter.name} = 0, 1, 2, …" if from_zero else f"any integer {counter.name}"
-
-
-def _chain(first: Expr, second: Expr) -> tuple[Relation, Relation] | None:
-    if not isinstance(first, Relation) or not isinstance(second, Relation) or "=" in (first.op, second.op):
-        return None
-    if first.right is second.left and first.op[0] == second.op[0] != "!":
-        return first, second
-    if first.left is second.left and {first.op[0], second.op[0]} == {"<", ">"}:
-        low, high = (first, second) if first.op[0] == ">" else (second, first)
-        return low.swapped(), high
-    return None
 
 
 def step(problem: Problem, rule: str, reason: Reason, lines: Sequence[Expr], joiner: str = "and") -> Step:
@@ -140,7 +145,7 @@ def approximation(problem: Problem, pieces: list[Piece]) -> str:
 def steps_of(problem: Problem, working: Working) -> list[Step]:
     steps: list[Step] = []
     text, tex = Writer(problem), Writer(problem, as_latex=True)
-    if_empty = "no solution"
+    if_empty, result = "no solution", text.state(start_of(problem))
     for option in working.options:
         play, name = option.move, option.move.rule.name
         if_empty = "no boundary point" if name == "find_boundary" else if_empty
@@ -149,7 +154,9 @@ def steps_of(problem: Problem, working: Working) -> list[Step]:
         if steps and steps[-1].rule == name == "solve_linear":
             steps.pop()
             reason = reason.replace("Solve", "Solve each")
-        steps.append(Step(name, reason, text.state(option.state, if_empty), tex.state(option.state, if_empty)))
+        before, result = result, text.state(option.state, if_empty)
+        if result != before:  # turning half of a chain round changes nothing on the page
+            steps.append(Step(name, reason, result, tex.state(option.state, if_empty)))
     return steps
 
 

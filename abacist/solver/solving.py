@@ -8,6 +8,7 @@ from typing import Literal
 
 from abacist.errors import InputError
 from abacist.mcts import Search
+from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, in_digits, in_sympy
 from abacist.solver.conclusions.equations import conclude_working
 from abacist.solver.conclusions.step_checks import check_steps
@@ -84,6 +85,10 @@ class _Attempt:
             from abacist.solver.conclusions.calculus import by_steps
 
             return by_steps(self.problem, self._find)
+        if self.problem.is_complex and not all(
+            is_rational_in(part, self.problem.unknowns) for part in self.problem.parts
+        ):
+            raise InconclusiveError("among complex numbers the rules handle only polynomials and fractions")
         working = self._find(self.problem)
         return conclude_working(self.problem, working)
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from abacist.solver.algebra.exact_values import in_sine_and_cosine
 from abacist.solver.algebra.integers import divisors, exact_root, prime_powers
 from abacist.solver.algebra.normal import add, expand, expanded_terms, multiply, power, primitive, terms_of, tidy
 from abacist.solver.algebra.polynomials import Dense, from_dense, long_division
@@ -267,7 +268,13 @@ def neatest(expr: Expr) -> Expr:
             forms.append(expand(rewrite(plain, _over_primes)))
         if "Div" in plain.kinds and "i" not in plain.kinds:
             forms += [_one_fraction(form) for form in forms[1:]]
+        if not plain.kinds.isdisjoint(["tan", "cot", "sec", "csc"]) and plain.symbols:
+            forms.append(expand(rewrite(plain, _in_sine_and_cosine)))
     return min(forms, key=weight)
+
+
+def _in_sine_and_cosine(node: Expr) -> Expr | None:
+    return in_sine_and_cosine(node) if isinstance(node, Call) else None
 
 
 def _one_fraction(expr: Expr) -> Expr:
@@ -282,6 +289,8 @@ def _one_fraction(expr: Expr) -> Expr:
         )
         top = min(expand(top), top, key=weight)
         bottom = min(expand(bottom), bottom, key=weight)
+    if isinstance(bottom, Add) and all(isinstance(term, Neg) for term in addends(top)):
+        top, bottom = expand(-top), expand(-bottom)
     return top if bottom is ONE else -(top.inner / bottom) if isinstance(top, Neg) else top / bottom
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.exact_values import as_exponentials, in_sine_and_cosine
+from abacist.solver.algebra.factoring import cancel
 from abacist.solver.algebra.normal import expand, expanded_terms, rational, tidy
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.algebra.signs import is_negative, is_positive
@@ -72,7 +73,8 @@ def approaching(expr: Expr, x: Sym, point: Expr, side: int) -> Expr:
 
 def limit(expr: Expr, x: Sym, point: Expr, side: int) -> Expr | None:
     """A value, or plus or minus `INFINITY`, or None if it oscillates for ever."""
-    moving = expand(rewrite(approaching(expr, x, point, side), _with_growth_outside))
+    moving = tidy(rewrite(approaching(expr, x, point, side), _without_bars))
+    moving = expand(rewrite(moving, _with_growth_outside))
     growths = [growth(term) for term in addends(moving)]
     lasting = [each for each in growths if each.direction >= 0]
     result = _largest(lasting) if lasting else Growth(ZERO, {})
@@ -94,7 +96,10 @@ def growth(expr: Expr, depth: int = 0) -> Growth:
         return result
     if result.direction > 0 or depth >= _MAX_DIFFERENTIATIONS:
         raise UnknownLimitError
-    return _from_slope(growth(expand(derivative(expr, T)), depth + 1))
+    slope = expand(cancel(derivative(expr, T)))
+    if slope is ZERO:
+        raise UnknownLimitError
+    return _from_slope(growth(slope, depth + 1))
 
 
 def _leading_term(expr: Expr, depth: int) -> Growth:
@@ -192,4 +197,12 @@ def _with_growth_outside(node: Expr) -> Expr | None:
     if not rates or min(rates) < _POWER:
         return node
     outside = total(rate * (T**rank if rank else ln(T)) for rank, rate in rates.items())
-    return outside + ln(node.argument / tidy(E**outside))
+    return outside + ln(expand(node.argument / tidy(E**outside)))
+
+
+def _without_bars(node: Expr) -> Expr | None:
+    if not isinstance(node, Call) or node.name != "abs" or T not in node.symbols:
+        return None
+    inside = rewrite(node.argument, _without_bars)
+    leading = growth(tidy(inside)).coefficient
+    return node if leading.symbols else _sign(leading) * inside

@@ -1,12 +1,28 @@
 """Seeing an expression as a polynomial in something, and arithmetic on polynomials with rational coefficients."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
 from abacist.solver.algebra.normal import expand, expanded_terms, rational, terms_of, tidy
 from abacist.solver.algebra.terms import Terms, build, build_term, holds
-from abacist.solver.tree import ONE, ZERO, Expr, Rational, Sym, TooLargeError, number, ratio, substitute, total
+from abacist.solver.tree import (
+    ONE,
+    ZERO,
+    Call,
+    Expr,
+    Pow,
+    Rational,
+    Sym,
+    TooLargeError,
+    literal,
+    number,
+    ratio,
+    substitute,
+    total,
+    walk,
+)
 
 Dense: TypeAlias = list[Rational]  # coefficients, from the highest power down
 
@@ -89,3 +105,12 @@ def solve_linear(equations: list[Expr], unknowns: list[Sym]) -> dict[Sym, Expr] 
         solved = {symbol: expand(substitute(value, change)) for symbol, value in solved.items()} | change
         rest = [expand(substitute(expr, change)) for expr in rest]
     return solved
+
+
+def is_rational_in(expr: Expr, symbols: Iterable[Sym]) -> bool:
+    """Whether the symbols are only added, multiplied, divided and raised to whole powers."""
+    return not any(
+        not node.symbols.isdisjoint(symbols) and (isinstance(node, Call) or not isinstance(literal(node.exponent), int))
+        for node in walk(expr)
+        if isinstance(node, Call | Pow)
+    )

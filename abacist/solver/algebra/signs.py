@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from abacist.solver.algebra.precise import constant_value, sign_of
-from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Pow, literal
+from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Pow, literal, total
 
 ANY = frozenset([-1, 0, 1])
 
@@ -17,7 +17,8 @@ def signs(expr: Expr) -> frozenset[int]:
         case Neg(inner):
             return frozenset(-sign for sign in signs(inner))
         case Add(terms):
-            parts = [signs(term) for term in terms]
+            constant = total(term for term in terms if not term.symbols)
+            parts = [signs(constant), *(signs(term) for term in terms if term.symbols)]
             seen = frozenset().union(*parts)
             return ANY if {-1, 1} <= seen else seen if all(0 in part for part in parts) else seen - {0}
         case Mul(factors):

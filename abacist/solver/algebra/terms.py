@@ -24,6 +24,7 @@ from abacist.solver.tree import (
     Rational,
     Sym,
     number,
+    product,
 )
 
 Exponent: TypeAlias = Rational | Expr  # a tree only if it is not rational
@@ -89,6 +90,8 @@ def build(terms: Terms) -> Expr:
 
 @lru_cache(maxsize=16384)
 def build_term(monomial: Monomial, coefficient: Rational = 1) -> Expr:
+    if monomial and isinstance(last := monomial[-1][0], Integral) and monomial[-1][1] == 1:
+        return product([build_term(monomial[:-1], coefficient), last])  # (1/2)∫f dx, not ∫f dx/2
     top: list[Expr] = [Num(abs(coefficient.numerator))]
     bottom: list[Expr] = [Num(coefficient.denominator)]
     for base, power in _with_surds_joined(monomial):

@@ -12,14 +12,18 @@ from abacist.solver.algebra.factoring import neatest, weight
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.limits import limit
 from abacist.solver.algebra.normal import expand, terms_of, tidy
+from abacist.solver.algebra.polynomials import degree_in, quadratic_parts
 from abacist.solver.algebra.precise import Point, Value, close, constant_value, slope
 from abacist.solver.algebra.sampled import sample
+from abacist.solver.algebra.signs import is_positive
 from abacist.solver.algebra.terms import build
 from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.conclusions.samples import assignments
 from abacist.solver.conclusions.step_checks import agree
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.tree import (
+    ONE,
+    Add,
     Call,
     Derivative,
     Div,
@@ -29,6 +33,7 @@ from abacist.solver.tree import (
     TooLargeError,
     calls,
     fresh_symbol,
+    rewrite,
     substitute,
     total,
     walk,
@@ -89,7 +94,7 @@ def check_derivative(question: Expr, answer: Expr) -> None:
 
 def simplest_antiderivative(function: Expr, x: Sym) -> Expr:
     """The shortest form, without any constant term."""
-    forms = [tidy(function)]
+    forms = [function := tidy(rewrite(function, lambda node: _plainer(node, x)))]
     with suppress(ArithmeticError):
         forms.append(expand(function))
     forms = [build(split_terms(terms_of(form), x)[0]) for form in forms]
@@ -100,10 +105,22 @@ def simplest_antiderivative(function: Expr, x: Sym) -> Expr:
     )
 
 
+def _plainer(node: Expr, x: Sym) -> Expr | None:
+    match node:
+        case Call("atan", Call("tan", angle)):  # they differ by a constant
+            return angle
+        case Call("abs", inside) if parts := quadratic_parts(inside, x):
+            return inside if is_positive(parts[0]) and is_positive(4 * parts[0] * parts[2] - parts[1] ** 2) else None
+        case Add() if degree_in(node, x) == 1:
+            return expand(node)
+    return None
+
+
 def without_jumps(function: Expr, integrand: Expr, x: Sym) -> tuple[Expr, list[Relation]]:
     """Taking |u|/u outside leaves a jump at each zero of u. Close those that can be, and name the rest."""
     conditions = []
-    for call in calls(function, ["abs"], x):
+    outside_logs = rewrite(function, lambda node: ONE if isinstance(node, Call) and node.name != "abs" else None)
+    for call in calls(outside_logs, ["abs"], x):
         u = call.argument
         if not any(isinstance(node, Div) and u in walk(node.bottom) for node in walk(function)):
             continue

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.factoring import neatest
+from abacist.solver.algebra.limits import UnknownLimitError
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.conclusions.antiderivatives import (
@@ -21,7 +22,7 @@ from abacist.solver.game import Working
 from abacist.solver.narration import Writer, step, steps_of
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
-from abacist.solver.state import Case, State, say
+from abacist.solver.state import State, say
 from abacist.solver.tree import Derivative, Expr, Integral, Relation, Sym, equation, rewrite, substitute, total, walk
 
 
@@ -41,19 +42,16 @@ def by_steps(problem: Problem, find: Finder) -> Conclusion:
         return conclude_derivative(problem, working.end[0].lines[0], steps_of(problem, working))
     if any(isinstance(node, Integral) and node.limits for node in walk(problem.parts[0])):
         return _definite(problem, find)
-    working = find(problem, antiderivative_check(problem))
+    working = find(problem, lambda state: has_slope(state[0].lines[0], _integrand(problem), problem.variable))
     conclusion = conclude_antiderivative(problem, working.end[0].lines[0], steps_of(problem, working))
     needs = (need for need in working.end[0].needs if problem.variable not in need.symbols)
     conclusion.conditions += simplified(needs)
     return conclusion
 
 
-def antiderivative_check(problem: Problem) -> Callable[[State], bool]:
-    x = problem.variable
-    integrand = (
-        problem.parts[0].children[0] if isinstance(problem.parts[0], Integral) else derivative(problem.parts[0], x)
-    )
-    return lambda state: has_slope(state[0].lines[0], integrand, x)
+def _integrand(problem: Problem) -> Expr:
+    (question,) = problem.parts
+    return question.body if isinstance(question, Integral) else derivative(question, problem.variable)
 
 
 def conclude_derivative(problem: Problem, result: Expr, steps: list[Step]) -> Conclusion:
@@ -75,9 +73,11 @@ def conclude_derivative(problem: Problem, result: Expr, steps: list[Step]) -> Co
 
 def conclude_antiderivative(problem: Problem, result: Expr, steps: list[Step]) -> Conclusion:
     x = problem.variable
-    function, conditions = without_jumps(simplest_antiderivative(result, x), derivative(problem.parts[0], x), x)
-    if not antiderivative_check(problem)((Case((function,)),)):
-        raise InconclusiveError("the antiderivative failed its check")
+    function, conditions = without_jumps(simplest_antiderivative(result, x), _integrand(problem), x)
+    if not has_slope(function, _integrand(problem), x):
+        function, conditions = without_jumps(result, _integrand(problem), x)
+        if not has_slope(function, _integrand(problem), x):
+            raise InconclusiveError("the antiderivative failed its check")
     answer = total([function, Sym("C1")])
     words = "Add the constant of integration" if function is result else "Simplify, and add the constant of integration"
     _add_step(problem, steps, "add_constant", words, answer)
@@ -114,7 +114,11 @@ def _one_definite(definite: Definite, find: Finder, steps: list[Step]) -> tuple[
         step(inner, "antiderivative_first", say("First find an antiderivative F"), inner.parts),
         *steps_of(inner, working),
     ]
-    value, more = definite.evaluate(working.end[0].lines[0])
+    try:
+        value, more = definite.evaluate(working.end[0].lines[0])
+    except UnknownLimitError:
+        definite.refuse_by_comparison()
+        raise
     steps += more
     return value, [need for need in working.end[0].needs if x not in need.symbols]
 

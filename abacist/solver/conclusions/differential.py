@@ -19,6 +19,7 @@ from abacist.solver.narration import answer_step, step
 from abacist.solver.problem import Problem
 from abacist.solver.state import State, say
 from abacist.solver.tree import (
+    ONE,
     ZERO,
     Derivative,
     Expr,
@@ -26,6 +27,7 @@ from abacist.solver.tree import (
     Sym,
     addends,
     equation,
+    product,
     substitute,
     total,
     walk,
@@ -104,7 +106,9 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
     if not any(_is_general(problem, solution) and solves(problem, solution) for solution in general):
         raise InconclusiveError("the solution failed its check")
     if general != _solutions(problem, state):
-        words = "Simplify, renaming the constant" if len(general) == len(state) else "Keep what satisfies the equation"
+        is_renamed = any(not isinstance(a, Relation) and not agree(a, b) for a, b in zip(found, general, strict=False))
+        words = "Simplify" + ", renaming the constant" * is_renamed
+        words = words if len(general) == len(state) else "Keep what satisfies the equation"
         conclusion.steps.append(answer_step(problem, "simplify", words, conclusion.pieces))
     needs = [need for case in state for need in case.needs]
     lost = list(_lost_solutions(problem, needs, general, conclusion))
@@ -137,7 +141,9 @@ def _with_plain_constants(problem: Problem, solution: Expr) -> Expr:
     if isinstance(solution, Relation):
         return solution
     constants = _constants(solution, problem)
-    forms = [solution, _by_constants(solution, constants)]
+    if linear := _by_constants(solution, constants):
+        return linear
+    forms = [solution]
     for node in walk(solution) if len(constants) == 1 else ():
         parts = linear_parts(node, constants[0]) if node.symbols == {constants[0]} else None
         if parts and node is not constants[0]:
@@ -147,7 +153,7 @@ def _with_plain_constants(problem: Problem, solution: Expr) -> Expr:
     return min(forms, key=lambda form: weight(form) + 0.5 * (form is not solution))
 
 
-def _by_constants(solution: Expr, constants: list[Sym]) -> Expr:
+def _by_constants(solution: Expr, constants: list[Sym]) -> Expr | None:
     """The terms with constants first, and without any term that a constant could absorb."""
     terms = addends(expand(solution))
     shapes = [
@@ -157,12 +163,17 @@ def _by_constants(solution: Expr, constants: list[Sym]) -> Expr:
         if c in term.symbols
     ]
     is_separate = len(shapes) == len(constants) and all(shape.symbols.isdisjoint(constants) for shape in shapes)
-    if not is_separate:
-        return solution
+    if not is_separate or len(terms) > 12:
+        return None
     rest = [
         t for t in terms if t.symbols.isdisjoint(constants) and split_coefficient(t, *solution.symbols)[1] not in shapes
     ]
-    return total([*(tidy(c * shape) for c, shape in zip(constants, shapes, strict=True)), *rest])
+    homogeneous = [
+        product([c, shape]) if "Div" not in shape.kinds else tidy(c * shape)
+        for c, shape in zip(constants, shapes, strict=True)
+    ]
+    particular = min(total(rest), expand(neatest(total(rest))), key=weight)
+    return total([particular, *homogeneous] if shapes == [ONE] else [*homogeneous, particular])
 
 
 def _lost_solutions(
@@ -203,7 +214,7 @@ def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Co
             particular = substitute(solution, values)
             with suppress(ArithmeticError):
                 is_implicit = isinstance(particular, Relation)
-                particular = equation(*map(tidy, particular.children)) if is_implicit else neatest(particular)
+                particular = equation(*map(tidy, particular.children)) if is_implicit else _as_written(particular)
                 if (
                     particular not in fitted
                     and _meets_conditions(problem, particular)
@@ -259,3 +270,12 @@ def _meets_conditions(problem: Problem, solution: Expr) -> bool:
     conditions = _conditions(problem, solution)
     point = Point(next(assignments(solution.symbols | problem.symbols)))
     return len(conditions) == len(problem.initial_values) and point.satisfies(*conditions)
+
+
+def _as_written(solution: Expr) -> Expr:
+    """A sum keeps the order of the general solution."""
+    return (
+        total(map(tidy, addends(solution)))
+        if len(addends(expand(solution))) == len(addends(solution)) > 1
+        else neatest(solution)
+    )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.conditions import simplified
@@ -15,7 +16,7 @@ from abacist.solver.problem import Problem
 from abacist.solver.rules import Effect
 from abacist.solver.solution import Step
 from abacist.solver.state import State, say
-from abacist.solver.tree import FUNCTIONS, Pow, Relation, literal, walk
+from abacist.solver.tree import Relation
 
 
 def conclude_working(problem: Problem, working: Working) -> Conclusion:
@@ -62,10 +63,7 @@ def _look_for_missed_roots(problem: Problem, state: State) -> None:
     if len(problem.unknowns) > 1 or problem.parameters or problem.is_complex or len(problem.parts) > 1:
         return
     (x,), (relation,) = problem.unknowns, problem.parts
-    is_rational = relation.kinds.isdisjoint(FUNCTIONS) and all(
-        isinstance(literal(node.exponent), int) for node in walk(relation) if isinstance(node, Pow) and node.symbols
-    )
-    if is_rational or not isinstance(relation, Relation):
+    if is_rational_in(relation, [x]) or not isinstance(relation, Relation):
         return
     counts = {problem.counter: np.arange(-3000, 3001)}
     known = [

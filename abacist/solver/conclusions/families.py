@@ -1,7 +1,7 @@
 """General solutions: which members of an infinite family solve the original problem."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -81,14 +81,15 @@ def neat_family(value: Expr, n: Sym) -> Expr:
     return total([neatest(parts[1]), tidy(parts[0] * n)]) if parts else neatest(value)
 
 
-def period_of(parts: Iterable[Expr], x: Sym) -> Expr | None:
+def period_of(parts: Sequence[Expr], x: Sym) -> Expr | None:
     """A period shared by all their trigonometric functions of x."""
     lines = [linear_parts(call.argument, x) for part in parts for call in calls(part, TRIG, x)]
     slopes = [line[0] for line in lines if line]
     ratios = [size for slope in slopes if (size := rational(slope / slopes[0]))]
     if not lines or len(ratios) < len(lines):
         return None
-    period = tidy(2 * PI / (slopes[0] * content(ratios)))
+    is_half = all(call.name in ("tan", "cot") for part in parts for call in calls(part, TRIG, x))
+    period = tidy((1 if is_half else 2) * PI / (slopes[0] * content(ratios)))
     return tidy(-period) if is_negative(period) else period
 
 

@@ -53,15 +53,20 @@ def _roots(gap: Expr, problem: Problem) -> Iterator[Expr]:
             grid = np.unique(
                 np.concatenate([grid, np.linspace(extent.edges[0], extent.edges[-1], 20_001), *near_edges])
             )
+    _refuse_intervals(gap, x, grid)
     slope = derivative(gap, x)
     for function in (gap, slope):
         for low, high in crossings(function, x, grid):
             if function is gap or abs(sample(gap, {x: low})) < 1e-8:
                 yield from _polished([function], [x], [(low + high) / 2])
-    whole = [k for k in range(-20, 21) if _is_root([gap], {x: k})]
-    if len(whole) > 10 and sum(_is_root([gap], {x: k + Fraction(3, 7)}) for k in whole) > 3:
+    yield from (number(k) for k in range(-20, 21) if _is_root([gap], {x: k}))
+
+
+def _refuse_intervals(gap: Expr, x: Sym, grid: np.ndarray) -> None:
+    """A few points would misrepresent an equation that holds all along a stretch."""
+    flat = grid[(np.abs(sample(gap, {x: grid})) < 1e-12) & (np.abs(grid) < 50)]
+    if flat.size > 5 and sum(_is_root([gap], {x: Fraction(at)}) for at in flat[:: flat.size // 5].tolist()) > 2:
         raise InconclusiveError("the equation seems to hold on a whole interval")
-    yield from map(number, whole)
 
 
 def _common_roots(gaps: list[Expr], unknowns: Sequence[Sym]) -> Iterator[tuple[Expr, ...]]:

@@ -20,6 +20,8 @@ _NO_FORMULA = "SymPy found no formula"
 def conclude_by_sympy(problem: Problem) -> Conclusion:
     if problem.kind != "equations":
         return calculus_by_sympy(problem)
+    if problem.is_complex and any("abs" in part.kinds for part in problem.parts):
+        raise InconclusiveError("absolute values of complex numbers are not supported")
     symbols = {
         x: sympy.Symbol(x.name, real=None if problem.is_complex or x in problem.unknowns else True)
         for x in problem.symbols

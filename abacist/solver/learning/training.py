@@ -42,7 +42,9 @@ class Perceptron(torch.nn.Module):  # type: ignore[misc]
         if rules is not None:
             signal = signal + self.arrays[f"{self.name}.rules"][rules]
         for layer in range(1, len(LAYERS[self.name]) - 1):
-            signal = signal.relu() @ self.arrays[f"{self.name}.{layer}.weight"] + self.arrays[f"{self.name}.{layer}.bias"]
+            signal = (
+                signal.relu() @ self.arrays[f"{self.name}.{layer}.weight"] + self.arrays[f"{self.name}.{layer}.bias"]
+            )
         return signal[:, 0]
 
 
@@ -77,7 +79,10 @@ def train(
         losses = []
         for done in range(steps if choices else 0):
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - 0.95 * done / steps)
-            pair = _policy_loss(policy, chance.choices(choices, k=_BATCH), start), _value_loss(value, chance.choices(values, k=_BATCH))
+            pair = (
+                _policy_loss(policy, chance.choices(choices, k=_BATCH), start),
+                _value_loss(value, chance.choices(values, k=_BATCH)),
+            )
             optimiser.zero_grad()
             (pair[0] + pair[1]).backward()
             optimiser.step()

@@ -84,26 +84,29 @@ def _without_spare_separators(tokens: list[Token]) -> list[Token]:
 
 def _refuse_ambiguity(tokens: list[Token], source: Source) -> None:
     blank = Token("", "", 0, 0)
-    padded = [blank, blank, blank, *tokens]
-    for third, second, last, token in zip(padded, padded[1:], padded[2:], tokens, strict=False):
-        touching = last.end == token.start
-        if (
-            token.kind == "NUMBER"
-            and last.kind in ("NUMBER", "NAME")
-            and second.kind not in ("_POW", "_SUB", "SIGN" * (third.kind == "_POW"))
-        ):
-            raise source.error("An operator is missing before this number", token.start)
-        if last.kind == "_AND" and last.text == "," and second.kind == token.kind == "NUMBER":
-            if second.end + 1 == token.start and third.kind != "REL":
-                raise source.error("Write a decimal with a point, not a comma", last.start)
-        if last.kind == "NAME" and names.is_word(last.text) and token.kind == "_OPEN" and touching:
-            raise source.error(f"I don't know a function called {last.text!r}. For a product, write *", last.start)
-        if last.kind == token.kind == "NAME" and (names.is_word(last.text) or names.is_word(token.text)):
-            word = last if names.is_word(last.text) else token
-            raise source.error(f"I can't read the word {word.text!r} as maths", word.start)
-    for index, token in enumerate(tokens):
-        if token.kind == "_POW" and index:
-            _refuse_loose_exponent(tokens[index - 1], tokens[index + 1 : index + 4], source)
+    padded = [blank] * 3 + tokens + [blank] * 3
+    for index in range(3, len(tokens) + 3):
+        if fault := _fault_at(*padded[index - 3 : index + 2]):
+            raise source.error(*fault)
+        if padded[index].kind == "_POW":
+            _refuse_loose_exponent(padded[index - 1], padded[index + 1 : index + 4], source)
+
+
+def _fault_at(third: Token, second: Token, last: Token, token: Token, following: Token) -> tuple[str, int] | None:
+    """What is wrong where `token` follows `last`, and the place. `second` and `third` come before those."""
+    is_script = second.kind in ("_POW", "_SUB") or (second.kind, third.kind) == ("SIGN", "_POW")
+    is_exponential = (last.kind, following.kind) == ("NAME", "_POW")
+    word = next((each for each in (last, token) if each.kind == "NAME" and names.is_word(each.text)), None)
+    match last.kind, token.kind:
+        case "NUMBER" | "NAME", "NUMBER" if not is_script and not is_exponential:
+            return "An operator is missing before this number", token.start
+        case "_AND", "NUMBER" if last.text == "," and second.kind == "NUMBER" and second.end + 1 == token.start:
+            return None if third.kind == "REL" else ("Write a decimal with a point, not a comma", last.start)
+        case "NAME", "_OPEN" if word and last.end == token.start:
+            return f"I don't know a function called {last.text!r}. For a product, write *", last.start
+        case "NAME", "NAME" if word:
+            return f"I can't read the word {word.text!r} as maths", word.start
+    return None
 
 
 def _refuse_loose_exponent(base: Token, after: list[Token], source: Source) -> None:

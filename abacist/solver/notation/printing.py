@@ -52,8 +52,6 @@ def show(expr: Expr) -> str:
             return rounded(complex(float(real), float(imaginary))) + "…"
         case Foreign(text):
             return text
-        case Add((only,)):
-            return f"({show(only)})"
         case Add((first, *rest)):
             return _bracketed(first, Add) + "".join(map(_later_term, rest))
         case Neg(inner):
@@ -146,7 +144,7 @@ def _product(factors: tuple[Expr, ...]) -> str:
     letters = _trailing_letters(texts[0], "")
     for before, factor, text in zip(factors, factors[1:], texts[1:], strict=False):
         if isinstance(factor, Integral | Derivative) and not text.endswith("'"):
-            gap = " " if isinstance(before, Num) and isinstance(factor, Integral) else "·"
+            gap = "" if isinstance(before, Num | Div) and isinstance(factor, Integral) else "·"
         else:
             gap = "" if _can_touch(before, result[-1], letters, text) else "·"
         result += [gap, text]
@@ -163,7 +161,7 @@ def _can_touch(before: Expr, left: str, letters: str, right: str) -> bool:
         return False
     if isinstance(before, Pow) and left[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹":
         return False
-    if isinstance(before, Sym) and len(before.name) > 1:
+    if (isinstance(before, Sym) and len(before.name) > 1) or re.fullmatch(r"d\w+", right):
         return False
     run = re.match(r"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹]*", right)[0]  # type: ignore[index]
     if not run or isinstance(before, Num) or left[-1] in ")|":

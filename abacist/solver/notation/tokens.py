@@ -230,11 +230,7 @@ class Tokenizer:
             self._add("NAME", word, end)
             return
         name = word + (index[3] or f"_{index[1] or index[2]}")
-        if (
-            index[3]
-            and name not in self.declared
-            and not re.search(r"[A-Za-z](?<!log)[01](?![\d.])", self.source.text)
-        ):
+        if index[3] and name not in self.declared and not re.search(r"[A-Za-z](?<!log)[01](?![\d.])", self.source.text):
             choices = f"{word}^{index[3]}, {index[3]}{word} or {word}_{index[3]}"
             raise self.source.error(f"{name} is ambiguous. Write {choices}", self.at)
         self._add("NAME", name, index.end())

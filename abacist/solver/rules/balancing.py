@@ -62,11 +62,14 @@ def make_one_side_zero(at: Line) -> Iterator[Move]:
     if at.right is ZERO or at.degree == 1 or at.x not in at.left.symbols:
         return
     terms = terms_of(at.difference)
-    if leading_coefficient(terms) >= 0:
+    if leading_coefficient(terms) >= 0 and len(terms_of(at.right)) < 3:
         yield _subtract(at, terms_of(at.right))
     else:
-        line = Relation("=", build(scaled(terms, -1)), ZERO)
-        yield becomes(say("Bring every term to one side"), line, factor=MINUS_ONE, awkwardness=_hides_brackets(terms))
+        sign = -1 if leading_coefficient(terms) < 0 else 1
+        line = Relation("=", build(scaled(terms, sign)), ZERO)
+        yield becomes(
+            say("Bring every term to one side"), line, factor=number(sign), awkwardness=_hides_brackets(terms)
+        )
 
 
 @rule(
@@ -99,17 +102,17 @@ def _is_wrapped(monomial: Monomial, at: Line) -> bool:
 
 
 def _subtract(at: Line, terms: Terms) -> Move:
-    left, right = (build(add([terms_of(side), scaled(terms, -1)])) for side in (at.left, at.right))
+    before = terms_of(at.left), terms_of(at.right)
+    left, right = (build(add([side, scaled(terms, -1)])) for side in before)
     if all(value < 0 for value in terms.values()):
         reason = say("Add {} to both sides", build(scaled(terms, -1)))
     else:
         reason = say("Subtract {} from both sides", build(terms))
-    pairs = [(value, terms_of(at.right).get(monomial)) for monomial, value in terms_of(at.left).items()]
-    has_fraction_sum = not at.problem.in_decimals and any(
-        other and monomial in terms and monomial and value.denominator != other.denominator
-        for (value, other), monomial in zip(pairs, terms_of(at.left), strict=True)
-    )
-    awkwardness = 1.5 * has_fraction_sum + _hides_brackets(terms)
+    like = [
+        (before[0][monomial], before[1][monomial]) for monomial in terms if monomial in before[0].keys() & before[1]
+    ]
+    adds_fractions = at.x in at.right.symbols and any(a.denominator != b.denominator for a, b in like)
+    awkwardness = 1.5 * (adds_fractions and not at.problem.in_decimals) + _hides_brackets(terms)
     return becomes(reason, at.tidied(left, right), factor=ONE, awkwardness=awkwardness)
 
 
@@ -145,7 +148,7 @@ def divide(at: Line) -> Iterator[Move]:
     line = at.tidied(body, right, MIRRORED[at.op] if flips else at.op)
     leaves_fractions = line.left is not at.x and "Div" in line.right.kinds and isinstance(body, Add)
     yield becomes(
-        _dividing_by(coefficient, flips, at.problem.in_decimals),
+        dividing_by(coefficient, flips, at.problem.in_decimals),
         line,
         factor=1 / coefficient,
         needs=non_zero(coefficient),
@@ -153,11 +156,11 @@ def divide(at: Line) -> Iterator[Move]:
     )
 
 
-def _dividing_by(coefficient: Expr, flips: bool, in_decimals: bool) -> Reason:
+def dividing_by(coefficient: Expr, flips: bool, in_decimals: bool, what: str = "both sides") -> Reason:
     size = coefficient.inner if isinstance(coefficient, Neg) else coefficient
     if isinstance(size, Div) and not in_decimals:
-        return say("Multiply both sides by {}" + _FLIP * flips, tidy(1 / coefficient))
-    return say("Divide both sides by {}" + _FLIP * flips, coefficient)
+        return say(f"Multiply {what} by {{}}" + _FLIP * flips, tidy(1 / coefficient))
+    return say(f"Divide {what} by {{}}" + _FLIP * flips, coefficient)
 
 
 @rule({"2x^2 + 4x - 26 = 0": "x² + 2x - 13 = 0", "-x^2 + x + 6 = 0": "x² - x - 6 = 0"}, complex_numbers=True)

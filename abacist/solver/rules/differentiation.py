@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from abacist.solver.algebra.derivatives import derivative, outer_derivative
 from abacist.solver.algebra.factoring import neatest, weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
-from abacist.solver.algebra.polynomials import split_coefficient
+from abacist.solver.algebra.polynomials import degree_in, split_coefficient
 from abacist.solver.algebra.terms import as_tree, build_term
 from abacist.solver.focus import Differentiating
 from abacist.solver.rules.base import rule
@@ -21,7 +21,11 @@ def _is_basic(expr: Expr, x: Sym) -> bool:
     """A constant, or a constant times a power or a function of plain x."""
     core = split_coefficient(expr, x)[1]
     core = core.bottom if isinstance(core, Div) and core.top is ONE and _is_power(core.bottom, x) else core
-    return x not in core.symbols or core is x or (outer_derivative(core, x) or (ONE, ONE))[1] is x
+    return (
+        x not in core.symbols
+        or (core.leaves < 6 and degree_in(core, x) == 1)
+        or (outer_derivative(core, x) or (ONE, ONE))[1] is x
+    )
 
 
 def _is_power(expr: Expr, x: Sym) -> bool:
@@ -80,7 +84,7 @@ def basic_derivative(at: Differentiating) -> Iterator[Move]:
 def sum_rule(at: Differentiating) -> Iterator[Move]:
     """(f + g)' = f' + g'. Terms that are in the table are done at once."""
     coefficient, core = (ONE, at.body) if isinstance(at.body, Add) else split_coefficient(at.body, at.x)
-    if at.order == 1 and isinstance(core, Add):
+    if at.order == 1 and isinstance(core, Add) and not _is_basic(core, at.x):
         parts = [derivative(term, at.x) if _is_basic(term, at.x) else _signed(term, at.x) for term in core.children]
         yield becomes(say("Differentiate {} term by term", core), product([coefficient, total(parts)]))
 

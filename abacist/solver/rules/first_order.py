@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from abacist.solver.algebra.antiderivatives import integral
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import as_fraction, cancel, neatest
+from abacist.solver.algebra.factoring import as_fraction, cancel, neatest, weight
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.normal import expand, expanded_terms, terms_of, tidy, without_bars
@@ -198,5 +198,5 @@ def leave_implicit(at: Line) -> Iterator[Move]:
     """Not every solution can be solved for y."""
     if at.problem.kind == "ode" and not linear_parts(at.difference, at.x):
         line = without_stand_ins(at.relation, at.case)
-        line = equation(tidy(line.left), tidy(line.right))
+        line = equation(*(min(tidy(side), expand(side), key=weight) for side in line.children))
         yield Move(say("Leave the solution in implicit form"), [Case((line,), is_closed=True)], awkwardness=10)

@@ -12,12 +12,14 @@ from abacist.solver.algebra.polynomials import degree_in, linear_parts, split_co
 from abacist.solver.algebra.terms import build, build_term
 from abacist.solver.focus import Integrating, Recurring, spread
 from abacist.solver.rules.base import rule
-from abacist.solver.rules.integration_by_substitution import substitutions
+from abacist.solver.rules.integration_by_substitution import substitutions, times_differential
 from abacist.solver.state import Case, Move, Reason, becomes, say
 from abacist.solver.tree import (
     HYPERBOLIC,
     ONE,
+    TRIG,
     Add,
+    Call,
     Div,
     Expr,
     Pow,
@@ -43,7 +45,7 @@ def standard_integral(at: Integrating) -> Iterator[Move]:
     """The power rule and the table."""
     if entry := look_up(at.body, at.x):
         yield becomes(
-            say(f"Integrate {{}} by {entry.name}", at.body), entry.value, needs=non_zero(entry.assumes_non_zero)
+            say(f"Integrate {{}}, using {entry.name}", at.body), entry.value, needs=non_zero(entry.assumes_non_zero)
         )
 
 
@@ -138,14 +140,16 @@ def by_parts(at: Integrating) -> Iterator[Move]:
             du = derivative(u, at.x)
             can_recur = not is_power and (degree_in(dv, at.x) or 0) == 0
             memory = ((at.node, at.line),) if can_recur else ()
-            reason = say(
-                f"Integrate by parts, with u = {{}} and dv = {{}} d{at.x.name}, so du = {{}} d{at.x.name} and v = {{}}",
-                u,
-                dv,
-                du,
-                v,
-            )
-            yield Move(reason, [Case((u * v - integral(v * du, at.x),), before_parts=memory)], choice=u)
+            dv_shown, du_shown = times_differential(dv, at.x), times_differential(du, at.x)
+            reason = say("Integrate by parts, with u = {} and dv = {}, so du = {} and v = {}", u, dv_shown, du_shown, v)
+            branch = Case((u * v - integral(v * du, at.x),), before_parts=memory)
+            yield Move(reason, [branch], choice=u, awkwardness=2.5 * _is_poor_choice(factor[0], dv, at.x))
+
+
+def _is_poor_choice(base: Expr, dv: Expr, x: Sym) -> bool:
+    """A trigonometric function gets no simpler as u, so it is only chosen beside an exponential, or on its own."""
+    is_exponential = isinstance(dv, Pow) and x in dv.exponent.symbols
+    return isinstance(base, Call) and base.name in TRIG and dv is not ONE and not is_exponential
 
 
 def _quick_integral(body: Expr, x: Sym) -> Expr | None:

@@ -31,6 +31,7 @@ from abacist.solver.tree import (
     equation,
     literal,
     number,
+    product,
     rewrite,
     sqrt,
     substitute,
@@ -47,17 +48,20 @@ def u_substitution(at: Integrating) -> Iterator[Move]:
     u = at.fresh()
     for kernel, body in substitutions(at.body, at.x, u) if len(at.case.stand_ins) < _MOST_NESTED else ():
         reason = say(
-            f"Substitute {{}}, so d{u.name} = {{}} d{at.x.name}",
+            f"Substitute {{}}, so d{u.name} = {{}}",
             equation(u, kernel),
-            _as_factor(derivative(kernel, at.x)),
+            times_differential(derivative(kernel, at.x), at.x),
         )
-        if isinstance(kernel, Call) and kernel.name in TRIG and "Add" in body.kinds and "Add" not in at.body.kinds:
-            reason = reason._replace(template=reason.template + ", and use the Pythagorean identity")
-        yield Move(reason, [Case((integral(body, u),), stand_ins=(StandIn(u, kernel, ((u, kernel),)),))], choice=kernel)
+        uses_identity = isinstance(kernel, Call) and kernel.name in TRIG and "Add" in body.kinds - at.body.kinds
+        reason = reason._replace(template=reason.template + ", and use the Pythagorean identity" * uses_identity)
+        needs_partial_fractions = any(isinstance(node, Div) and "Add" in node.bottom.kinds for node in walk(body))
+        branch = Case((integral(body, u),), stand_ins=(StandIn(u, kernel, ((u, kernel),)),))
+        yield Move(reason, [branch], choice=kernel, awkwardness=4.0 * (uses_identity and needs_partial_fractions))
 
 
-def _as_factor(expr: Expr) -> Expr:
-    return Add(expr) if isinstance(expr, Add) else expr  # a sum of one term is printed in brackets
+def times_differential(expr: Expr, x: Sym) -> Expr:
+    """2x·dx, for showing in a reason."""
+    return product([expr, Sym("d" + x.name)])
 
 
 def substitutions(body: Expr, x: Sym, u: Sym, thorough: bool = True) -> Iterator[tuple[Expr, Expr]]:
@@ -150,6 +154,8 @@ def _inverse(kernel: Expr, u: Expr, x: Sym) -> tuple[Expr, Expr] | None:
     elif isinstance(kernel, Pow) and (k := literal(kernel.exponent)) and k.numerator == 1:
         kernel, u = kernel.base, u**k.denominator
     varying, fixed = split_terms(terms_of(kernel), x)
+    if isinstance(kernel, Div) and (parts := linear_parts(kernel.top - u * kernel.bottom, x)):
+        return x, tidy(-parts[1] / parts[0])
     if len(varying) != 1:
         return None
     scale, part = split_coefficient(build(varying), x)
@@ -191,8 +197,8 @@ def _by_triangle(at: Integrating, base: Expr, a: Expr, c: Expr) -> Move | None:
     body = tidy(rewrite(at.body, change) * slope)
     meaning = tidy(Call("a" + name, (Call("abs", side) if name == "sec" else side) / size))
     undo = {Call(ratio, angle): trig_ratio(ratio, *triangle) for ratio in sorted(TRIG)} | {angle: meaning}
-    words = f"Substitute {{}}, so d{at.x.name} = {{}} d{angle.name} and {{}}"
-    reason = say(words, equation(at.x, x_value), slope, equation(root, tidy(root_value)))
+    words = f"Substitute {{}}, so d{at.x.name} = {{}} and {{}}"
+    reason = say(words, equation(at.x, x_value), times_differential(slope, angle), equation(root, tidy(root_value)))
     branch = Case((integral(body, angle),), stand_ins=(StandIn(angle, meaning, tuple(undo.items())),))
     return Move(reason, [branch], claims=((substitute(body / slope, undo), at.body),), choice=x_value, awkwardness=0.5)
 

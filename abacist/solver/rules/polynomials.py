@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import Factors, common_factor, factorise, neatest, rational_root
+from abacist.solver.algebra.factoring import Factors, common_factor, factorise, neatest, rational_root, weight
 from abacist.solver.algebra.normal import (
     expand,
     expanded_terms,
@@ -242,7 +242,8 @@ def quadratic_formula(at: Line) -> Iterator[Move]:
         words = "The discriminant b² - 4ac is {}, which is negative, so {} has no real root"
         yield impossible(say(words, discriminant, at.relation), awkwardness=1.5 * (b is ZERO))
         return
-    root = without_bars(tidy(sqrt(factorise(discriminant).tree() if discriminant.symbols else discriminant)))
+    forms = [discriminant, factorise(discriminant).tree()] if discriminant.symbols else [discriminant]
+    root = min((without_bars(tidy(sqrt(form))) for form in forms), key=weight)
     lines = [equation(at.x, neatest((sign * root - b) / (2 * a))) for sign in (1, -1)]
     raw = tuple(
         equation(at.x, total([negated(b), part]) / tidy(2 * a)) for part in (sqrt(discriminant), -sqrt(discriminant))

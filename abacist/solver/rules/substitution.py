@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from abacist.solver.algebra.integers import content, exact_log, simplest_base
 from abacist.solver.algebra.kernels import in_terms_of, multiple_of, split_terms
 from abacist.solver.algebra.normal import expanded_terms, primitive, scaled, tidy
+from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.terms import build, leading_coefficient
 from abacist.solver.focus import Line, Settled
 from abacist.solver.rules.base import rule
@@ -29,21 +30,13 @@ def substitute(at: Line) -> Iterator[Move]:
     for kernel in _kernels(at.difference, at.x):
         left, right = (in_terms_of(side, kernel, u, at.x) for side in (at.left, at.right))
         line = Relation("=", left, right)
-        if at.x not in line.symbols and _is_rational_in(line, u):
+        if at.x not in line.symbols and is_rational_in(line, [u]):
             branch = Case((line,), stand_ins=(StandIn(u, kernel),))
             yield Move(say("Let {} = {}", u, kernel), [branch], factor=ONE, choice=kernel)
 
 
 def _occurrences(expr: Expr, x: Sym) -> int:
     return sum(node is x for node in walk(expr))
-
-
-def _is_rational_in(expr: Expr, u: Sym) -> bool:
-    return not any(
-        u in node.symbols and (isinstance(node, Call) or not isinstance(literal(node.exponent), int))
-        for node in walk(expr)
-        if isinstance(node, Call | Pow)
-    )
 
 
 def _kernels(expr: Expr, x: Sym) -> list[Expr]:
