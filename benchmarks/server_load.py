@@ -105,7 +105,7 @@ class Load:
         if kind == "hang-up":
             kind, stream = ("exec", "ask", "chat")[number % 3], number % 20 < 10
         if kind == "solve":
-            return "/solve", {"input": f"2(x - 1) + 2 = x + {number}"}
+            return "/solve", {"input": f"3x - x = x + {number}"}
         if kind.startswith("ask"):
             return "/ask", {"question": question, "stream": stream}
         if kind.startswith("chat"):
@@ -137,6 +137,7 @@ def judge(kind, number, status, text):
 @contextmanager
 def loading(clients, sandbox="docker", timeout=1.0, pool_size=4):
     options = ["--no-page", "--sandbox", sandbox, "--timeout", str(timeout), "--pool-size", str(pool_size)]
+    options += ["--memory-mb", "64"]  # So that a block runs out of memory well before it runs out of time.
     with ScriptedServer(obedient) as model, serve_command("--base-url", model.url, *options) as server:
         yield Load(server, clients)
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from abacist.agent.models.protocol import Message
 from abacist.sandbox import File
 from abacist.sandbox.result import safe_name
+from abacist.sandbox.session import MAX_GIVEN_FILES
 from abacist.server.narration import without_images
 from abacist.server.refusals import RefusedError
 from abacist.server.schemas import MAX_MESSAGES, GivenFile, Name
@@ -32,7 +33,7 @@ class Part(BaseModel):
 
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: Content | list[Part] | None = None
+    content: Content | Annotated[list[Part], Field(fail_fast=True)] | None = None
 
     @property
     def side(self) -> Literal["system", "user", "assistant"]:
@@ -119,7 +120,9 @@ class ChatRequest(BaseModel):
 
     def files(self) -> list[File]:
         """Of two with one name, the later stands."""
-        given = (part.file for message in self.messages for part in message.parts if part.type == "file")
+        given = [part.file for message in self.messages for part in message.parts if part.type == "file"]
+        if len(given) > MAX_GIVEN_FILES:
+            raise RefusedError(413, "too_large", f"A chat may have at most {MAX_GIVEN_FILES} files.", "messages")
         return list({file.name: file for file in map(_read_attachment, given)}.values())
 
     def answer_tool(self) -> tuple[str, str] | None:

@@ -35,8 +35,7 @@ class Narrator:
             # What was streamed is sometimes not the reply, as when thinking came without its opening tag.
             return "" if streamed.strip().endswith(step.text.strip()) else self._paragraph(step.text)
         if text := self._describe(step):
-            self._streamed = ""
-            self._last_words = step.solution.answer if isinstance(step, Solved) else ""
+            self._streamed = self._last_words = ""
             return self._paragraph(text)
         return ""
 
@@ -61,7 +60,7 @@ class Narrator:
                 return fenced(working(solution), "text")
             case Note() | Critique() | Votes():
                 return "> " + remark(step).replace("\n", "\n> ")
-            case Answer() if step.text != self._last_words:  # A strategy chose an earlier attempt.
+            case Answer() if step.text != self._last_words:  # It is the solver's, or an earlier attempt's.
                 return step.text
         return ""
 

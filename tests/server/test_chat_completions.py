@@ -11,7 +11,7 @@ from abacist.agent.models import Finish, Piece
 from abacist.errors import ModelError
 from abacist.server import responses
 from abacist.server.chat_completions import StopCutter
-from tests.server.serving import PLOT, events
+from tests.server.serving import PLOT, events, serving
 
 COMPUTED = ("Multiply.\n<CODE>print(6 * 7)</CODE>", "It is \\boxed{42}.")
 QUESTION = [{"role": "user", "content": "What are six sevens?"}]
@@ -181,6 +181,18 @@ def test_a_smolagents_agent_uses_abacist_as_its_model(client, script, stream):
     model = OpenAIModel("abacist", api_base=f"{client.url}/v1", api_key="unused")
     agent = ToolCallingAgent([], model, max_steps=1, verbosity_level=-1, stream_outputs=stream)
     assert agent.run("What are six sevens?") == "42"
+
+
+def test_a_real_model_streams_through_the_api(sandbox, monkeypatch):
+    monkeypatch.setenv("ABACIST_THREADS", "1")
+    monkeypatch.setenv("ABACIST_MODE", "text")
+    with serving("local:HuggingFaceTB/SmolLM2-135M-Instruct", sandbox) as client:
+        api = openai.OpenAI(base_url=f"{client.url}/v1", api_key="unused")
+        options = {"stream": True, "stream_options": {"include_usage": True}, "max_tokens": 16}
+        *chunks, last = complete(api, [{"role": "user", "content": "Say hello."}], **options)
+    assert sum(bool(chunk.choices[0].delta.content) for chunk in chunks) > 1
+    assert last.usage.prompt_tokens > 30
+    assert last.usage.completion_tokens > 1
 
 
 @settings(derandomize=True, deadline=None)

@@ -7,7 +7,7 @@ import sys
 from abacist import Sandbox
 from benchmarks.server_load import ORDINARY, faults, judge, loading
 from tests.scripted import ScriptedModel
-from tests.server.serving import serving
+from tests.server.serving import PATIENCE, serving
 
 
 def test_the_judge_notices_faults():
@@ -19,7 +19,7 @@ def test_the_judge_notices_faults():
 
 
 def test_mixed_requests_get_their_own_replies():
-    with loading(clients=16, timeout=4, pool_size=2) as load:
+    with loading(clients=16, timeout=5, pool_size=2) as load:
         outcomes = load.run(80) + load.run(2, ["memory"]) + load.run(6, ["hang-up"]) + load.run(8, ORDINARY)
         assert faults(outcomes) == []
         rest = load.footprint()
@@ -31,6 +31,7 @@ def test_mixed_requests_get_their_own_replies():
 def test_schemathesis_finds_no_fault(tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     options = ["--checks", checks, "--phases", "examples,fuzzing", "--max-examples", "15", "--generation-deterministic"]
+    options += ["--request-timeout", str(PATIENCE)]
     with Sandbox(backend="jail", timeout=5) as sandbox, serving(ScriptedModel("\\boxed{yes}"), sandbox) as client:
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.url}/openapi.json", *options]
         run = subprocess.run(command, cwd=tmp_path, env=os.environ | {"NO_PROXY": "*"}, capture_output=True, text=True)

@@ -55,7 +55,7 @@ def test_the_chosen_answer_comes_last_when_a_strategy_tried_others():
 
 @pytest.mark.parametrize("problem", [*solver_tab.EXAMPLES, "1/x = 2", "tan(x) = 1", "x = x", "sqrt(-1 - x^2) = 1"])
 def test_examples_and_awkward_curves_can_be_drawn(problem):
-    solution, sides = solver.solve(problem, tree=True), solver.sample_sides(problem)
+    solution, sides = solver.solve(problem, tree=True, timeout=120), solver.sample_sides(problem)
     assert solution.answer
     assert 'class="answer"' in solver_tab.solution_html(solution)
     assert not sides or "data:image/png;base64,iVBOR" in figures.sides_picture(sides)

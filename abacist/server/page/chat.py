@@ -84,7 +84,7 @@ class _Chat:
 
     def _visit(self, tab: str) -> Visit:
         self._stay(tab)
-        self._visits[tab] = self._visits.pop(tab, None) or Visit(self._service, self._folder)
+        self._visits[tab] = self._visits.pop(tab) if tab in self._visits else Visit(self._service, self._folder)
         if len(self._visits) > MAX_VISITS:
             self._forget(next(iter(self._visits)))
         return self._visits[tab]

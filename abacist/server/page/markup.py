@@ -10,9 +10,9 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 # Marks of our own, so that the browser typesets only what was found to be maths here, and never two prices.
-_INLINE, _DISPLAY = "\ue000\ue001", "\ue002\ue003"
+_INLINE, _DISPLAY = ("\ue000", "\ue001"), ("\ue002", "\ue003")
 DELIMITERS = [{"left": marks[0], "right": marks[1], "display": marks == _DISPLAY} for marks in (_INLINE, _DISPLAY)]
-_NO_MARKS = str.maketrans("", "", _INLINE + _DISPLAY)
+_NO_MARKS = str.maketrans("", "", "".join(_INLINE + _DISPLAY))
 
 _DISPLAYED = r"\$\$(?P<dollars>[^$]{1,3000})\$\$|\\\[(?P<brackets>(?:(?!\\\[).){1,3000}?)\\\]"
 _MATHS = re.compile(
