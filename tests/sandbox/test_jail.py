@@ -88,8 +88,7 @@ def test_the_contract_holds_for_an_ordinary_user_inside_a_container(docker_sandb
         *("docker", "run", "--rm", "--init", "--user=65534", "--cap-drop=ALL", "--network=none", "--read-only"),
         *("--tmpfs=/tmp", "--workdir=/checkout", "--env=HOME=/tmp", "--env=LD_LIBRARY_PATH=/usr/local/lib:/extra"),
         *(f"--volume={source}:{target}:ro" for source, target in mounts.items()),
-        *(docker_sandbox.check().image, "python3", "-c"),
-        "import sys; sys.path += ['/libraries/site-packages']; import pytest; sys.exit(pytest.main(sys.argv[1:]))",
+        *("--env=PYTHONPATH=/libraries/site-packages", docker_sandbox.check().image, "python3", "-m", "pytest"),
         *(
             "-q",
             "--disable-plugin-autoload",
