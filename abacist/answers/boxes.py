@@ -25,7 +25,8 @@ def spoken_part(reply: str) -> str:
 
 
 def find_boxes(text: str) -> list[Box]:
-    boxes, position = [], 0
+    boxes: list[Box] = []
+    position = 0
     while opening := _BOX.search(text, position):
         if opening["bare"]:
             content, position = opening["bare"].rstrip(".,"), opening.end()

@@ -85,5 +85,6 @@ def _other_readings(text: str, gold: str) -> Iterator[str]:
         if re.search(r"\d!$|^[A-Z][a-z]+ \d", statement[0]) and not statement[1]:  # "5!" in joy, or "June 20"
             yield trimmed(statement[0]).removesuffix("!")
     elif (word := standard(gold[:MAX_ANSWER_CHARACTERS])).isalpha() and len(word) > 1:
-        if verdict := _OPENING_VERDICT.match(text) or _CLOSING_WORD.search(text.rstrip()[-100:]):
+        verdict = _OPENING_VERDICT.match(text) or _CLOSING_WORD.search(text.rstrip()[-100:])
+        if verdict:
             yield verdict[1]

@@ -34,7 +34,7 @@ class Quantity:
     last_place: Fraction = Fraction(0)  # what a 1 in the last of those places is worth
 
     def times(self, factor: Fraction | int) -> "Quantity":
-        return replace(self, value=self.value * factor, last_place=self.last_place * abs(factor))
+        return replace(self, value=self.value * factor, last_place=self.last_place * max(factor, -factor))
 
     def stands_for(self, exact: Fraction, min_places: int) -> bool:
         """Whether this decimal is `exact` rounded to many places, or as a float would print it."""

@@ -28,8 +28,10 @@ class LocalExaminer:
         self.concurrency = concurrency
         self._streams: set[Stream] = set()
         self._closed = False
-        # An answer holds its container while the model writes, so each needs its own, and a wait is no failure.
-        pool = {"pool_size": max(limits.pool_size, concurrency), "pool_wait": min(settings.max_seconds, 86_400)}
+        # An answer holds its container while the model writes, so a wait for one is long and no failure.
+        pool = {"pool_wait": max(limits.pool_wait, min(settings.max_seconds, 86_400))}
+        if limits.pool_size == SandboxSettings.model_fields["pool_size"].default:
+            pool["pool_size"] = max(limits.pool_size, concurrency)
         with ExitStack() as stack:
             sandbox = stack.enter_context(Sandbox(**limits.model_dump() | pool))
             self.agent = stack.enter_context(Agent(sandbox=sandbox, **dict(settings)))

@@ -19,9 +19,10 @@ QUESTION_NAMES = ("question", "problem", "input", "prompt", "questions")
 ANSWER_NAMES = ("answer", "gold", "target", "final_answer", "correct_answer", "expected", "answers", "solution")
 
 _NEEDS = "a 'question' (or problem, input, prompt) and an 'answer' (or gold, target, expected)"
-_DECIMAL_COMMA = re.compile(r"\D{0,2}(?:\d+|\d{1,3}(?:\.\d{3})+),\d+ ?\D?")
+_DECIMAL_COMMA = re.compile(r"\D{0,2}(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d+ ?\D?")
 _COMMA_GROUPS = re.compile(r"\D{0,2}[1-9]\d{0,2},\d{3} ?\D?")
 _POINT_GROUPS = re.compile(r"\D{0,2}[1-9]\d{0,2}(?:\.\d{3})+ ?\D?")
+_LEDGER_MINUS = re.compile(r"\(\W?\d[\d.]*\)|\W?\d[\d.,]*-")
 
 Rows = Iterator[tuple[int | None, dict[str, Any]]]
 
@@ -116,6 +117,8 @@ def _named_cells(path: Path, separator: str) -> Iterator[tuple[int, dict[str, st
 
 def _with_decimal_point(answer: str, separator: str, has_decimal_commas: bool) -> str:
     """Spreadsheets that part cells with semicolons write 1234.5 as 1.234,5."""
+    if _LEDGER_MINUS.fullmatch(answer):
+        raise InputError(f"the answer {answer!r} may be a negative number. If it is, put a minus sign in front.")
     if has_decimal_commas and (_DECIMAL_COMMA.fullmatch(answer) or _POINT_GROUPS.fullmatch(answer)):
         return answer.replace(".", "").replace(",", ".")
     if _DECIMAL_COMMA.fullmatch(answer) and (separator == ";" or not _COMMA_GROUPS.fullmatch(answer)):

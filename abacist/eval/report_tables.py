@@ -39,7 +39,7 @@ def report_tables(comparison: Comparison) -> list[Table]:
         ),
         Table(
             "Cost and code",
-            ["Run", "Tokens read", "Tokens written", "Seconds", "Ran code", "Blocks failed"],
+            ["Run", "Tokens in", "Tokens out", "Seconds", "Ran code", "Blocks failed"],
             [_cost_row(entry) for entry in entries],
             "Tokens and seconds are means for one graded question.",
         ),

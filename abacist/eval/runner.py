@@ -16,7 +16,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from abacist.agent import AgentSettings
-from abacist.agent.models.loading import embedded_name, load_model, model_name
+from abacist.agent.models.loading import embedded_name, model_name
 from abacist.eval.datasets import Dataset, load_dataset
 from abacist.eval.examiner import Examiner, LocalExaminer
 from abacist.eval.questions import Question
@@ -132,8 +132,10 @@ def _describe(
 
 
 def _served_model(agent: AgentSettings) -> str:
-    with closing(load_model(agent)) as model:
-        return model.name
+    from abacist.agent.models.endpoint import Endpoint
+
+    with closing(Endpoint(agent)) as endpoint:
+        return endpoint.name
 
 
 def _endpoint(agent: AgentSettings) -> str | None:

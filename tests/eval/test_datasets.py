@@ -117,6 +117,7 @@ def test_a_folder_of_a_users_files(tmp_path):
         ('question,answer\n"Q?,1\nR?,2', "line 2: not valid CSV"),
         ("question;answer\nQ?;1,250", "line 2: the comma in the answer '1,250'"),
         ('question,answer\nQ?,"3,5"', "line 2: the comma in the answer '3,5'"),
+        ("question,answer\nQ?,(7)", "line 2: the answer '.7.' may be a negative number"),
         ("question,answer,Answer\nQ?,1,2", "two columns are named 'answer'"),
         ("id,question,answer\n1,Q?,1\n1,R?,2", "Two questions have the id '1'"),
         ("question,answer,tolerance\nQ?,1,-1", "line 2: 'tolerance' must be"),
