@@ -11,7 +11,7 @@ OR_ELSE = (
 _NO_ABBREVIATION = r"(?<!\b[ap]\.m\.)(?<!\b[A-J]\.)(?<!\b(?:Mr|Ms|Dr|Rs|sq|vs)\.)(?<!Mrs\.)(?<!approx\.)(?<!\.\.)"
 _SENTENCE_END = re.compile(rf"(?<=[.?]){_NO_ABBREVIATION}\s+|(?<=!)\s+(?=[A-Z])|(?<=[。！？])|\n\s*")
 _DISPLAY = re.compile(r"(?<!\\)\\\[.{0,2000}?\\\]|\$\$.{0,2000}?\$\$", re.DOTALL)
-_NOISE = re.compile(r"<<[^<>]{0,200}>>|```\w*|</?(?:output|answer|result)>|<\|\w+\|>")
+_NOISE = re.compile(r"<<[^<>]{0,200}>>|```\w*|</?(?:output|answer|result|b|strong|em|p)>|&nbsp;|<\|\w+\|>")
 _LEADING_MARKS = re.compile(r"^(?:[\s,;:!?*_`\"“”。，：#>]|\.(?!\d)|['’]s?\s|[-–—] (?=\D))+")
 _TRAILING_MARKS = ' \t,;:?*_`"“”。，！'
 
