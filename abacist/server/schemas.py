@@ -163,6 +163,6 @@ class Refusal(BaseModel):
 
 REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Refusal, "description": "The request can't be used, or, with 429, must wait for `Retry-After`."},
-    "5XX": {"model": Refusal, "description": "The model (502) or the sandbox (503) failed, as the message says."},
+    "5XX": {"model": Refusal, "description": "The model or the sandbox failed, as the message says."},
 }
 OR_EVENTS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}

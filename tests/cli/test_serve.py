@@ -32,6 +32,7 @@ def test_with_no_model_it_computes_survives_killed_containers_and_finishes_its_w
     with serve_command(*NO_MODEL) as server:
         ids = sandbox_ids(server)
         assert server.post("/solve", json={"input": "2x = 6"}).json()["solutions"] == ["3"]
+        assert server.post("/ask", json={"question": "Why is that?"}).status_code == 503
         session = f"/sessions/{server.post('/sessions').json()['id']}/exec"
         assert server.post(session, json={"code": "6 * 7"}).json()["value"] == "42"
 

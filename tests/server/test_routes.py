@@ -63,6 +63,13 @@ def test_a_callers_mode_holds_for_that_call_alone(client, script):
     assert "result" in [step["kind"] for step in client.post("/ask", json={"question": "Again?"}).json()["steps"]]
 
 
+def test_an_installation_without_the_embedded_model_says_what_to_set(client, monkeypatch):
+    monkeypatch.setattr("abacist.server.service.find_spec", lambda _: None)
+    reply = client.post("/ask", json={"question": "Six sevens?"})
+    assert reply.status_code == 503
+    assert "ABACIST_BASE_URL" in reply.json()["error"]["message"]
+
+
 def test_a_failing_model_gives_an_answer_with_an_error(client, script):
     script(ModelError("The endpoint is down."))
     answer = client.post("/ask", json={"question": "Six sevens?"}).json()

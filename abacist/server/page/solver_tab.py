@@ -18,12 +18,15 @@ EXAMPLES = (
     "x + y = 3; x - y = 1",
     "2^(x+1) = 32",
     "cos(x) = x",
+    "integrate x e^x dx",
 )
 
 
 def add_solver(service: Service) -> None:
     with gr.Row(equal_height=True):
-        problem = gr.Textbox(label="Problem", placeholder="An equation, inequality or system", max_lines=1, scale=4)
+        problem = gr.Textbox(
+            label="Problem", placeholder="An equation, inequality, system or integral", max_lines=1, scale=4
+        )
         domain = gr.Dropdown(["real", "complex", "[0, 2pi)"], label="Domain", allow_custom_value=True, min_width=110)
         button = gr.Button("Solve", variant="primary", min_width=90)
     with gr.Row(elem_id="examples"):
