@@ -5,6 +5,7 @@ import os
 import queue
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ from abacist.sandbox import SandboxSettings
 log = logging.getLogger(__name__)
 
 RETRIES = 3  # of a question whose worker dies
+RESTART_SECONDS = 300
 CLOSING_SECONDS = 10
 
 
@@ -41,7 +43,6 @@ class ClusterExaminer:
                 num_cpus=0.01,  # enough to keep off a head node without CPUs
                 scheduling_strategy="SPREAD",
                 max_restarts=-1,
-                max_task_retries=RETRIES,
                 max_concurrency=settings.concurrency + 1,
             )
             arguments = (_with_endpoint(agent), limits, settings.concurrency, Prompts(agent.prompts).digest)
@@ -62,6 +63,10 @@ class ClusterExaminer:
     def examine(self, question: Question) -> Record:
         worker = self._free.get()
         try:
+            for _ in range(RETRIES):
+                with suppress(self._ray.exceptions.RayActorError):
+                    return _raise_if_error(self._ray.get(worker.examine.remote(question)))
+                self._wait_for_restart(worker)
             return _raise_if_error(self._ray.get(worker.examine.remote(question)))
         except self._ray.exceptions.RayError as error:
             return Record.of(question, Answer("error", error=f"The Ray worker failed: {error}"))
@@ -72,6 +77,15 @@ class ClusterExaminer:
         with suppress(self._ray.exceptions.RayError):
             self._ray.get([worker.close.remote() for worker in self._workers], timeout=CLOSING_SECONDS)
         self._ray.shutdown()
+
+    def _wait_for_restart(self, worker: Any) -> None:
+        """Ray's own retries would all be spent before it has noticed that a node is gone."""
+        deadline = time.monotonic() + RESTART_SECONDS
+        while (left := deadline - time.monotonic()) > 0:
+            with suppress(self._ray.exceptions.RayActorError):
+                _raise_if_error(self._ray.get(worker.start.remote(), timeout=left))
+                return
+            time.sleep(1)
 
 
 class _Worker:
@@ -100,7 +114,7 @@ class _Worker:
             self._examiner.close()
 
     def _started(self) -> LocalExaminer:
-        """On demand, since a worker that Ray has restarted gets questions without a call of `start`."""
+        """On demand, since a worker that Ray has restarted may get a question before a call of `start`."""
         with self._starting:
             if not self._examiner:
                 if Prompts(self._arguments[0].prompts).digest != self._prompt_hash:
