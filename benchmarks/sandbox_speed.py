@@ -1,6 +1,6 @@
 """Time a fresh session from a warm pool against other ways of running a block under the same limits.
 
-    python benchmarks/sandbox_speed.py [--rounds 5]
+    python benchmarks/sandbox_speed.py [--rounds 3]
 
 The peers are `docker run`, `docker exec` into a running container, and llm-sandbox's pool if it can be imported.
 Contenders take turns, a round at a time. Abacist's sessions run back to back, so that each waits for the clean-up
@@ -71,6 +71,10 @@ def llm_sandbox_pool(image: str, settings: SandboxSettings) -> Iterator[Runner]:
             return str(session.run(code).stdout)
 
     try:
+        # Its own set-up needs the network to make this environment; the image's Python stands in for it.
+        with PooledSandboxSession(pool_manager=pool) as session:
+            session.execute_command("mkdir -p /sandbox/.sandbox-venv/bin")
+            session.execute_command("ln -s /usr/local/bin/python3 /sandbox/.sandbox-venv/bin/python")
         yield run
     finally:
         pool.close()
@@ -166,7 +170,7 @@ def cold_starts() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=("compare", "throughput", "cold"))
     options = parser.parse_args()
     with Sandbox(backend="docker") as sandbox:
