@@ -15,7 +15,7 @@ State = TypeVar("State", bound=Hashable)
 Move = TypeVar("Move")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Option(Generic[State, Move]):
     """A legal move and where it leads."""
 
@@ -46,6 +46,8 @@ class Node(Generic[State, Move]):
     edges: list[Edge[State, Move]] | None = None  # None until expanded
     visits: int = 0
     exhausted: bool = False  # nothing is left to learn below it
+    proven: float = 0.0  # the best reward known to be within reach of it
+    way_on: Edge[State, Move] | None = None  # the move that leads to that reward
 
 
 @dataclass(eq=False, slots=True)
@@ -109,7 +111,7 @@ class Search(Generic[State, Move]):
 
     def _node(self, state: State) -> Node[State, Move]:
         if state not in self.nodes:
-            self.nodes[state] = Node(state, self.game.outcome(state))
+            self.nodes[state] = Node(state, outcome := self.game.outcome(state), proven=outcome or 0.0)
         return self.nodes[state]
 
     def _rollout(self, deadline: float) -> None:
@@ -124,9 +126,17 @@ class Search(Generic[State, Move]):
             edge.node = edge.node or self._node(edge.option.state)
             nodes.append(edge.node)
             edges.append(edge)
-        reward = self._back_up(nodes, edges, value)
-        if nodes[-1].outcome and (self.best is None or reward > self.best.reward):
-            self.best = Path(tuple(edge.option for edge in edges), nodes[-1].state, reward)
+        self._back_up(nodes, edges, value)
+        self._update_best()
+
+    def _update_best(self) -> None:
+        """The best path may join the start of one rollout to the end of another, where they met in one state."""
+        node, options, discount = self.root, [], 1.0
+        while node.way_on and node.way_on.node and len(options) < self.depth:
+            options.append(node.way_on.option)
+            node, discount = node.way_on.node, discount * node.way_on.option.discount
+        if node.outcome and (self.best is None or discount * node.outcome > self.best.reward):
+            self.best = Path(tuple(options), node.state, discount * node.outcome)
 
     def _stop_value(self, nodes: list[Node[State, Move]], deadline: float) -> float | None:
         """What the rollout is worth if it must stop at its latest node."""
@@ -149,7 +159,7 @@ class Search(Generic[State, Move]):
         node = nodes[-1]
         on_path = {earlier.state for earlier in nodes}
         edges = [edge for edge in self._expand(node) if edge.option.state not in on_path]
-        # A finished branch is walked again only when a merge has led here by a new way.
+        # A finished branch is walked again only if there is nothing else.
         edges = [edge for edge in edges if not _is_spent(edge)] or edges
         if len(edges) < 2:
             return edges[0] if edges else None
@@ -165,15 +175,16 @@ class Search(Generic[State, Move]):
         value = (edge.total + edge.option.estimate * edge.option.discount) / (edge.visits + 1)
         return value + self.exploration * edge.prior * math.sqrt(node.visits + 1) / (edge.visits + 1)
 
-    def _back_up(self, nodes: list[Node[State, Move]], edges: list[Edge[State, Move]], value: float) -> float:
+    def _back_up(self, nodes: list[Node[State, Move]], edges: list[Edge[State, Move]], value: float) -> None:
         for node in reversed(nodes):
             node.visits += 1
             node.exhausted = node.outcome is not None or (node.edges is not None and all(map(_is_spent, node.edges)))
-        for edge in reversed(edges):
+        for node, edge, child in reversed(list(zip(nodes, edges, nodes[1:], strict=False))):
             value *= edge.option.discount
             edge.visits += 1
             edge.total += value
-        return value
+            if (proven := edge.option.discount * child.proven) > node.proven:
+                node.proven, node.way_on = proven, edge
 
 
 def _is_spent(edge: Edge[State, Move]) -> bool:

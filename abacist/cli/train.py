@@ -28,7 +28,7 @@ def solver(
     rounds: Annotated[int, option("--rounds", "How often to stop and learn from the searches.", min=1)] = 10,
     seed: Annotated[int, option("--seed", "The same seed gives the same problems.", min=0)] = 0,
     out: Annotated[
-        Path | None, option("--out", "The file for the weights. By default it is in the data folder.", envvar="ABACIST_WEIGHTS_OUT")
+        Path | None, option("--out", "Where to save them. By default, the data folder.", envvar="ABACIST_WEIGHTS_OUT")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from abacist.mcts import Option, Path, Search
-from abacist.solver.focus import Focus, foci_of
+from abacist.solver.attention import foci_of
+from abacist.solver.focus import Focus
 from abacist.solver.learning.features import Features, move_features, state_features
 from abacist.solver.learning.networks import Networks, load_networks
 from abacist.solver.problem import Problem
-from abacist.solver.rules import RULES_BY_FOCUS, Rule
+from abacist.solver.rules import Rule, rules_for
 from abacist.solver.state import Case, Move, State
 from abacist.solver.tree import Relation
 
@@ -20,7 +21,7 @@ UCT_EXPLORATION = 1.4
 _MAX_GROWTH = 6  # a case this many times the size of the problem, and well over a line long, has gone astray
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Play:
     """A move, with the rule that offered it and what it was made on."""
 
@@ -48,7 +49,8 @@ class Solving:
 
     def __post_init__(self) -> None:
         self._foci = cache(lambda case, has_company: foci_of(case, self.problem, has_company))
-        self._size_limit = 150 + _MAX_GROWTH * sum(part.leaves for part in self.problem.parts)
+        size = sum(part.leaves for part in self.problem.parts)
+        self._size_limit = (150 + _MAX_GROWTH * size) * (10 if self.problem.kind == "derivative" else 1)
 
     def outcome(self, state: State) -> float | None:
         if self._unfinished(state):
@@ -79,7 +81,7 @@ class Solving:
         index, foci = self._unfinished(state)[0]
         found: dict[State, Play] = {}
         for focus in foci:
-            for rule in RULES_BY_FOCUS[focus.kind]:
+            for rule in rules_for(focus):
                 for move, cases in rule.moves(focus):
                     after = tuple(dict.fromkeys([*state[:index], *cases, *state[index + 1 :]]))
                     play = Play(rule, move, focus, cases)
@@ -97,13 +99,11 @@ class Solving:
         return move_features(self.features(state), self.features(after), play.move, play.focus)
 
     def _unfinished(self, state: State) -> list[tuple[int, list[Focus]]]:
-        return [(index, foci) for index, case in enumerate(state) if (foci := self._foci(case, len(state) > 1))]
+        found = [(index, foci) for index, case in enumerate(state) if (foci := self._foci(case, len(state) > 1))]
+        return sorted(found, key=lambda item: item[1][0].urgency) if len(found) > 1 else found
 
     def _is_workable(self, state: State, new_cases: list[Case]) -> bool:
-        if any(
-            sum(line.leaves for line in case.lines) > self._size_limit * (1 + 9 * (self.problem.kind == "derivative"))
-            for case in new_cases
-        ):
+        if any(sum(line.leaves for line in case.lines) > self._size_limit for case in new_cases):
             return False
         try:
             self._unfinished(state)

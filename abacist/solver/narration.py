@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from abacist.mcts import Node, Search
 from abacist.solver.conclusions.answers import Piece, Span, decimal
-from abacist.solver.focus import as_chain
+from abacist.solver.focus import Line, as_chain
 from abacist.solver.game import Play, Working, start_of
 from abacist.solver.notation.latex import latex
 from abacist.solver.notation.printing import in_decimals, show
@@ -13,6 +14,8 @@ from abacist.solver.problem import Problem
 from abacist.solver.solution import SearchNode, Step
 from abacist.solver.state import Case, Reason, State
 from abacist.solver.tree import ZERO, Derivative, Expr, Relation, Sym, equation
+
+_DONE_TOGETHER = ("solve_linear", "substitute_back")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,9 @@ class Writer:
         return self.lines(case.lines) + given
 
     def state(self, state: State, if_empty: str = "no solution") -> str:
-        return self.joined(map(self.case, state), "or") if state else self.words(if_empty)
+        are_systems = len(state) > 1 and len(self.problem.unknowns) > 1
+        texts = (f"({self.case(case)})" if are_systems else self.case(case) for case in state)
+        return self.joined(texts, "or") if state else self.words(if_empty)
 
     def problem_as_read(self) -> str:
         problem, plain = self.problem, replace(self, as_typed=True)
@@ -108,7 +113,7 @@ class Writer:
         spans = [piece for piece in pieces if isinstance(piece, Span) and not piece.counter]
         if len(spans) < max(len(pieces), 2) or spans[0].low or spans[-1].high:
             return ""
-        if any(first.high is not second.low for first, second in zip(spans, spans[1:], strict=False)):
+        if any(first.high is not second.low for first, second in pairwise(spans)):
             return ""
         holes = [equation(self.problem.unknowns[0], span.high) for span in spans if span.high]
         return self.words("all real numbers except ") + self.joined(map(self.maths, holes), "and")
@@ -145,19 +150,32 @@ def approximation(problem: Problem, pieces: list[Piece]) -> str:
 def steps_of(problem: Problem, working: Working) -> list[Step]:
     steps: list[Step] = []
     text, tex = Writer(problem), Writer(problem, as_latex=True)
-    if_empty, result = "no solution", text.state(start_of(problem))
+    state, if_empty = start_of(problem), "no solution"
+    result = text.state(state)
     for option in working.options:
         play, name = option.move, option.move.rule.name
         if_empty = "no boundary point" if name == "find_boundary" else if_empty
-        steps += [step(problem, name, *aside) for aside in play.move.asides]
-        reason = text.reason(play.move.reason)
-        if steps and steps[-1].rule == name == "solve_linear":
-            steps.pop()
-            reason = reason.replace("Solve", "Solve each")
-        before, result = result, text.state(option.state, if_empty)
-        if result != before:  # turning half of a chain round changes nothing on the page
-            steps.append(Step(name, reason, result, tex.state(option.state, if_empty)))
+        lines = [step(problem, name, *aside) for aside in play.move.asides]
+        state, before, earlier = option.state, state, result
+        result = text.state(state, if_empty)
+        lines.append(Step(name, text.reason(play.move.reason), result, tex.state(state, if_empty)))
+        if name in _DONE_TOGETHER and steps and steps[-1].rule == name:
+            steps[-1] = replace(lines[-1], reason=lines[-1].reason.replace("Solve", "Solve each"))
+        elif result != earlier:  # turning half of a chain round changes nothing on the page
+            lines[0] = Step(name, _placed(lines[0].reason, play, before, text), lines[0].result, lines[0].latex)
+            steps += lines
     return steps
+
+
+def _placed(reason: str, play: Play, before: State, writer: Writer) -> str:
+    """Among several equations, say which one is meant."""
+    focus = play.focus
+    if not isinstance(focus, Line) or play.rule.name in ("find_boundary", "substitute_back"):
+        return reason
+    subject = writer.maths(focus.relation)
+    if sum(len(case.lines) for case in before) < 2 or subject in reason:
+        return reason
+    return f"In {subject}: {reason[0].lower()}{reason[1:]}"
 
 
 def search_tree(problem: Problem, search: Search[State, Play]) -> SearchNode:

@@ -3,8 +3,8 @@
 import re
 
 from abacist.errors import InputError
+from abacist.solver.interpreting import SET_TO_ZERO, read_problem
 from abacist.solver.notation.names import is_word
-from abacist.solver.problem import SET_TO_ZERO, read_problem
 
 _MAX_CHARACTERS = 2000
 _LOOKS_LIKE_ONE = re.compile(

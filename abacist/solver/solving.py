@@ -13,8 +13,9 @@ from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, in
 from abacist.solver.conclusions.equations import conclude_working
 from abacist.solver.conclusions.step_checks import check_steps
 from abacist.solver.game import Budget, Play, Working, find_working
+from abacist.solver.interpreting import read_problem
 from abacist.solver.narration import Writer, approximation, search_tree
-from abacist.solver.problem import Problem, read_problem
+from abacist.solver.problem import Problem
 from abacist.solver.solution import Method, Solution
 from abacist.solver.state import State
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cache
 from typing import Any, Self, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -16,6 +17,11 @@ Rational: TypeAlias = int | Fraction
 _interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 _interning = threading.Lock()
 _NO_SYMBOLS: frozenset[Sym] = frozenset()
+
+
+@cache
+def _kind(name: str) -> frozenset[str]:
+    return frozenset([name])
 
 
 class UndefinedError(ArithmeticError):
@@ -29,7 +35,7 @@ class TooLargeError(ArithmeticError):
 class Expr:
     """Operators build a node and work nothing out."""
 
-    __slots__ = ("__weakref__", "args", "children", "kinds", "leaves", "symbols")
+    __slots__: tuple[str, ...] = ("__weakref__", "args", "children", "kinds", "leaves", "symbols")
     args: tuple[Any, ...]
     children: tuple[Expr, ...]
     symbols: frozenset[Sym]
@@ -42,14 +48,17 @@ class Expr:
             return known
         node = object.__new__(cls)
         node.args = args
-        node.children = children = tuple([arg for arg in args if isinstance(arg, Expr)])
-        node.symbols = _NO_SYMBOLS.union(*[child.symbols for child in children])
-        node.kinds = frozenset([args[0] if cls is Call or cls is Const else cls.__name__]).union(
-            *[child.kinds for child in children]
-        )
-        node.leaves = sum([child.leaves for child in children]) or 1
-        if isinstance(node, Sym):
-            node.symbols = frozenset([node])
+        for name, value in zip(cls.__slots__, args, strict=False):
+            setattr(node, name, value)
+        symbols = frozenset([node]) if isinstance(node, Sym) else _NO_SYMBOLS
+        kinds = _kind(args[0] if cls is Call or cls is Const else cls.__name__)
+        node.children = tuple([arg for arg in args if isinstance(arg, Expr)])
+        leaves = 0
+        for child in node.children:  # sharing a child's set where it will do saves both time and memory
+            symbols = child.symbols if symbols <= child.symbols else symbols | child.symbols
+            kinds = kinds if child.kinds <= kinds else kinds | child.kinds
+            leaves += child.leaves
+        node.symbols, node.kinds, node.leaves = symbols, kinds, leaves or 1
         with _interning:
             return _interned.setdefault(key, node)
 
@@ -90,47 +99,43 @@ class Expr:
         return Neg(self)
 
 
-def _part(index: int) -> Any:
-    return property(lambda node: node.args[index])
-
-
 class Num(Expr):
     """A whole number or a decimal, never negative. `number` builds any other rational."""
 
-    __slots__ = ()
     __match_args__ = ("value",)
-    value: Rational = _part(0)
+    __slots__ = __match_args__
+    value: Rational
 
 
 class Sym(Expr):
-    __slots__ = ()
     __match_args__ = ("name",)
-    name: str = _part(0)
+    __slots__ = __match_args__
+    name: str
 
 
 class Const(Expr):
-    __slots__ = ()
     __match_args__ = ("name",)
-    name: str = _part(0)
+    __slots__ = __match_args__
+    name: str
 
 
 class Root(Expr):
     """A number from the fallback that has no tree of its own: its SymPy text, and its real and imaginary digits."""
 
-    __slots__ = ()
     __match_args__ = ("text", "real", "imaginary")
-    text: str = _part(0)
-    real: str = _part(1)
-    imaginary: str = _part(2)
+    __slots__ = __match_args__
+    text: str
+    real: str
+    imaginary: str
 
 
 class Foreign(Expr):
     """An answer from the fallback, with special functions in it, that can only be shown."""
 
-    __slots__ = ()
     __match_args__ = ("text", "latex")
-    text: str = _part(0)
-    latex: str = _part(1)
+    __slots__ = __match_args__
+    text: str
+    latex: str
 
 
 class Add(Expr):
@@ -144,34 +149,34 @@ class Mul(Expr):
 
 
 class Neg(Expr):
-    __slots__ = ()
     __match_args__ = ("inner",)
-    inner: Expr = _part(0)
+    __slots__ = __match_args__
+    inner: Expr
 
 
 class Div(Expr):
-    __slots__ = ()
     __match_args__ = ("top", "bottom")
-    top: Expr = _part(0)
-    bottom: Expr = _part(1)
+    __slots__ = __match_args__
+    top: Expr
+    bottom: Expr
 
 
 class Pow(Expr):
     """Roots too: an odd root of a negative number is real."""
 
-    __slots__ = ()
     __match_args__ = ("base", "exponent")
-    base: Expr = _part(0)
-    exponent: Expr = _part(1)
+    __slots__ = __match_args__
+    base: Expr
+    exponent: Expr
 
 
 class Call(Expr):
     """A function of one argument. `log` has its base as a second."""
 
-    __slots__ = ()
     __match_args__ = ("name", "argument")
-    name: str = _part(0)
-    argument: Expr = _part(1)
+    __slots__ = __match_args__
+    name: str
+    argument: Expr
 
     @property
     def base(self) -> Expr:
@@ -179,20 +184,20 @@ class Call(Expr):
 
 
 class Derivative(Expr):
-    __slots__ = ()
     __match_args__ = ("body", "variable", "order")
-    body: Expr = _part(0)
-    variable: Sym = _part(1)
-    order: int = _part(2)
+    __slots__ = __match_args__
+    body: Expr
+    variable: Sym
+    order: int
 
 
 class Integral(Expr):
     """A definite one has its two limits as further arguments."""
 
-    __slots__ = ()
     __match_args__ = ("body", "variable")
-    body: Expr = _part(0)
-    variable: Sym = _part(1)
+    __slots__ = __match_args__
+    body: Expr
+    variable: Sym
 
     @property
     def limits(self) -> tuple[Expr, ...]:
@@ -202,11 +207,11 @@ class Integral(Expr):
 class Relation(Expr):
     """`op` is one of = != < <= > >=."""
 
-    __slots__ = ()
     __match_args__ = ("op", "left", "right")
-    op: str = _part(0)
-    left: Expr = _part(1)
-    right: Expr = _part(2)
+    __slots__ = __match_args__
+    op: str
+    left: Expr
+    right: Expr
 
     @property
     def difference(self) -> Expr:
@@ -237,6 +242,11 @@ def ratio(top: Rational, bottom: Rational = 1) -> Rational:
         return top // bottom
     value = top if bottom == 1 else Fraction(top, bottom)
     return value.numerator if value.denominator == 1 else value
+
+
+def magnitude(value: Rational) -> Rational:
+    """`abs`, in a form that keeps its type."""
+    return -value if value < 0 else value
 
 
 def number(value: Rational) -> Expr:

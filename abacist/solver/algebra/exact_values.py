@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from abacist.solver.algebra.integers import exact_log, whole_power
 from abacist.solver.algebra.signs import is_never_negative, signs
-from abacist.solver.algebra.terms import Terms, as_rational, as_tree, build, build_term, leading_coefficient
+from abacist.solver.algebra.terms import Exponent, Terms, as_rational, as_tree, build, build_term, leading_coefficient
 from abacist.solver.tree import (
     INVERSE_TRIG,
     LOGS,
@@ -20,6 +20,7 @@ from abacist.solver.tree import (
     UndefinedError,
     literal,
     log,
+    magnitude,
     negated,
     number,
     product,
@@ -102,7 +103,7 @@ def _absolute(inside: Expr, terms: Terms) -> Expr | None:
         return None if power == 1 or isinstance(power, Expr) else Call("abs", base) ** power
     if abs(coefficient) != 1 and all(not base.symbols or power == 1 for base, power in monomial):
         return Call("abs", _opposite(terms)) if coefficient < 0 else None  # |3x| is as simple as 3|x|
-    return product([number(abs(coefficient)), *(Call("abs", build_term((factor,))) for factor in monomial)])
+    return product([number(magnitude(coefficient)), *(Call("abs", build_term((factor,))) for factor in monomial)])
 
 
 def _logarithm(call: Call, terms: Terms) -> Expr | None:
@@ -118,7 +119,9 @@ def _logarithm(call: Call, terms: Terms) -> Expr | None:
     if len(terms) != 1:
         return None
     ((monomial, coefficient),) = terms.items()
-    exponents = [(0 if coefficient == 1 else _log_of(number(coefficient), base), 1)]
+    exponents: list[tuple[Rational | None, Exponent]] = [
+        (0 if coefficient == 1 else _log_of(number(coefficient), base), 1)
+    ]
     exponents += [(_log_of(inner, base), power) for inner, power in monomial]
     if all(times is not None for times, _ in exponents):
         return sum((as_tree(power) * times for times, power in exponents if times), start=ZERO)

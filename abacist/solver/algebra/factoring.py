@@ -1,12 +1,11 @@
-"""Factoring over the rationals, common denominators, and the neatest way to write an expression."""
+"""Factoring over the rationals, and common denominators."""
 
 import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from abacist.solver.algebra.exact_values import in_sine_and_cosine
-from abacist.solver.algebra.integers import divisors, exact_root, prime_powers
+from abacist.solver.algebra.integers import divisors, exact_root
 from abacist.solver.algebra.normal import add, expand, expanded_terms, multiply, power, primitive, terms_of, tidy
 from abacist.solver.algebra.polynomials import Dense, from_dense, long_division
 from abacist.solver.algebra.terms import (
@@ -20,7 +19,6 @@ from abacist.solver.algebra.terms import (
     order,
 )
 from abacist.solver.tree import (
-    LOGS,
     ONE,
     Add,
     Call,
@@ -33,13 +31,11 @@ from abacist.solver.tree import (
     TooLargeError,
     addends,
     literal,
-    log,
     number,
     product,
     ratio,
     rewrite,
     total,
-    walk,
 )
 
 # SymPy's factoring runs in this process, so it is given only what it finishes at once.
@@ -185,7 +181,7 @@ def _factor_dense(values: Dense) -> list[Dense]:
     return [[sign], *([piece.get((k,), 0) for k in range(max(piece)[0], -1, -1)] for piece in tables)]
 
 
-def _factor_with_sympy(table: dict[tuple[int, ...], int]) -> tuple[int, list[dict[tuple[int, ...], int]]]:
+def _factor_with_sympy(table: dict[tuple[int, ...], int]) -> tuple[int, list[dict[tuple[int, ...], Rational]]]:
     from sympy import ZZ
     from sympy.polys.rings import PolyRing
 
@@ -244,62 +240,3 @@ def _flattened_bracket(node: Expr) -> Expr | None:
 def cancel(expr: Expr) -> Expr:
     """A single fraction in lowest terms, factored."""
     return factorise(Div(*as_fraction(expr))).tree()
-
-
-def weight(expr: Expr) -> float:
-    """Roughly how much ink it takes."""
-    return sum(
-        1 + 0.1 * len(str(node.value)) if isinstance(node, Num) else _INK.get(type(node), 1) for node in walk(expr)
-    )
-
-
-_INK: dict[type, float] = {Add: 0.4, Neg: 0.3, Div: 0.6, Pow: 0.1, Call: 1.5}
-
-
-@lru_cache(maxsize=4096)
-def neatest(expr: Expr) -> Expr:
-    """The form in which to give an answer."""
-    forms = [plain := tidy(expr)]
-    if plain.leaves < 2 or literal(plain) is not None or plain.leaves > 200:
-        return plain
-    with suppress(TooLargeError):
-        forms.append(expand(plain))
-        if not plain.symbols and not plain.kinds.isdisjoint(LOGS):
-            forms.append(expand(rewrite(plain, _over_primes)))
-        if "Div" in plain.kinds and "i" not in plain.kinds:
-            forms += [_one_fraction(form) for form in forms[1:]]
-        if not plain.kinds.isdisjoint(["tan", "cot", "sec", "csc"]) and plain.symbols:
-            forms.append(expand(rewrite(plain, _in_sine_and_cosine)))
-    return min(forms, key=weight)
-
-
-def _in_sine_and_cosine(node: Expr) -> Expr | None:
-    return in_sine_and_cosine(node) if isinstance(node, Call) else None
-
-
-def _one_fraction(expr: Expr) -> Expr:
-    top, bottom = as_fraction(expr)
-    if bottom.symbols:
-        lowest = factorise(top / bottom)
-        above = {base: k for base, k in lowest.powers.items() if isinstance(k, Expr) or k > 0}
-        below = {base: -k for base, k in lowest.powers.items() if base not in above}
-        top, bottom = (
-            Factors(lowest.coefficient.numerator, above).tree(),
-            Factors(lowest.coefficient.denominator, below).tree(),
-        )
-        top = min(expand(top), top, key=weight)
-        bottom = min(expand(bottom), bottom, key=weight)
-    if isinstance(bottom, Add) and all(isinstance(term, Neg) for term in addends(top)):
-        top, bottom = expand(-top), expand(-bottom)
-    return top if bottom is ONE else -(top.inner / bottom) if isinstance(top, Neg) else top / bottom
-
-
-def _over_primes(node: Expr) -> Expr | None:
-    """ln 12 as 2 ln 2 + ln 3, so that logarithms of numbers can cancel."""
-    if not (isinstance(node, Call) and node.name in LOGS and len(terms := terms_of(node.argument)) == 1):
-        return None
-    ((monomial, value),) = terms.items()
-    if value <= 0 or any(literal(base) is None and base.children for base, _ in monomial):
-        return None
-    factors = [*((Num(prime), times) for prime, times in prime_powers(value).items()), *monomial]
-    return total(as_tree(times) * log(base, node.base) for base, times in factors)

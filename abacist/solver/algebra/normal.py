@@ -40,6 +40,7 @@ from abacist.solver.tree import (
     Rational,
     TooLargeError,
     UndefinedError,
+    magnitude,
     number,
     ratio,
 )
@@ -80,8 +81,8 @@ def terms_of(expr: Expr) -> Terms:
             return power(terms_of(base), _exponent(exponent))
         case Call(name):
             call = Call(name, *map(tidy, expr.children))
-            value = exact_value(call, terms_of(call.argument))
-            return _atom(call) if value is None else terms_of(value)
+            simpler = exact_value(call, terms_of(call.argument))
+            return _atom(call) if simpler is None else terms_of(simpler)
         case Integral(body) | Derivative(body):
             return _atom(type(expr)(tidy(body), *expr.args[1:]))
     return _atom(expr)
@@ -101,11 +102,15 @@ def add(sums: Iterable[Terms]) -> Terms:
 
 
 def scaled(terms: Terms, factor: Rational) -> Terms:
+    if factor == 1:
+        return terms
     return {monomial: checked(value * factor) for monomial, value in terms.items()} if factor else {}
 
 
 def multiply(first: Terms, second: Terms) -> Terms:
     """Each term by each term."""
+    if len(first) == 1 and () in first:
+        return scaled(second, first[()])
     if len(first) * len(second) > MAX_PRODUCTS:
         raise TooLargeError("an expansion is too long")
     return add(scaled(_joined(a, b), c * d) for a, c in first.items() for b, d in second.items())
@@ -251,7 +256,7 @@ def _root_of_product(monomial: Monomial, coefficient: Rational, exponent: Fracti
     if trapped:
         is_exact = all(exact_root(abs(n), exponent.denominator) for n in coefficient.as_integer_ratio())
         inside = {trapped: (1 if coefficient > 0 else -1) if is_exact else coefficient}
-        coefficient = abs(coefficient) if is_exact else 1
+        coefficient = magnitude(coefficient) if is_exact else 1
         if inside[trapped] == 1 and len(trapped) == 1 and not isinstance(trapped[0][1], Expr):
             parts.append(_power_of_base(trapped[0][0], ratio(trapped[0][1] * exponent)))
         else:

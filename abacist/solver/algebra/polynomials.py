@@ -62,6 +62,7 @@ def quadratic_parts(expr: Expr, x: Sym) -> tuple[Expr, Expr, Expr] | None:
     return (found[2], found.get(1, ZERO), found.get(0, ZERO)) if found and max(found) == 2 else None
 
 
+@lru_cache(maxsize=4096)
 def split_coefficient(expr: Expr, *symbols: Sym) -> tuple[Expr, Expr]:
     """A product as the part without these symbols and the part with them."""
     terms = terms_of(expr)

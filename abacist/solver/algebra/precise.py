@@ -32,6 +32,7 @@ _NOISE_BITS = 180  # a sum this much smaller than its terms is rounding error, a
 _MAX_EXACT_BITS = 100_000
 _MAX_GROWTH = 10**9
 _EXACT = (int, Fraction)
+_EXACT_TYPES = frozenset(_EXACT)
 _RECIPROCALS = {"sec": "cos", "csc": "sin", "sech": "cosh", "csch": "sinh", "coth": "tanh"}
 _OF_RECIPROCAL = {"asec": "acos", "acsc": "asin", "acot": "atan"}
 _SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
@@ -151,7 +152,7 @@ def inexact(value: Value) -> Value:
 
 
 def add_up(values: list[Value]) -> Value:
-    if all(isinstance(value, _EXACT) for value in values):
+    if _EXACT_TYPES.issuperset(map(type, values)):
         return sum(values)
     terms = [inexact(value) for value in values if value]
     result = context().fsum(terms)

@@ -23,6 +23,7 @@ from abacist.solver.tree import (
     Pow,
     Rational,
     Sym,
+    magnitude,
     number,
     product,
 )
@@ -82,7 +83,7 @@ def leading_coefficient(terms: Terms) -> Rational:
 
 def build(terms: Terms) -> Expr:
     ordered = in_written_order(terms)
-    if len(ordered) == 2 and ordered[0][1] < 0 < ordered[1][1] and any(map(varies, terms)):
+    if len(ordered) == 2 and ordered[0][1] < 0 < ordered[1][1] and (not ordered[1][0] or any(map(varies, terms))):
         ordered.reverse()  # 5 - x, not -x + 5
     parts = [build_term(monomial, coefficient) for monomial, coefficient in ordered]
     return Add(*parts) if len(parts) > 1 else parts[0] if parts else ZERO
@@ -98,7 +99,7 @@ def build_term(monomial: Monomial, coefficient: Rational = 1) -> Expr:
         if isinstance(power, Expr):
             top.append(Pow(base, power))
         else:
-            (top if power > 0 else bottom).append(base if abs(power) == 1 else Pow(base, number(abs(power))))
+            (top if power > 0 else bottom).append(base if abs(power) == 1 else Pow(base, number(magnitude(power))))
     above, below = _times(top), _times(bottom)
     size = above if below is ONE else Div(above, below)
     return Neg(size) if coefficient < 0 else size

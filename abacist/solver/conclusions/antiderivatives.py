@@ -8,9 +8,9 @@ import numpy as np
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import neatest, weight
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.limits import limit
+from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, quadratic_parts
 from abacist.solver.algebra.precise import Point, Value, close, constant_value, slope

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Protocol
 
 from abacist.solver.algebra.derivatives import derivative
-from abacist.solver.algebra.factoring import neatest
 from abacist.solver.algebra.limits import UnknownLimitError
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.conclusions.antiderivatives import (
@@ -17,7 +17,8 @@ from abacist.solver.conclusions.antiderivatives import (
 )
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.definite import Definite, DivergenceError
-from abacist.solver.conclusions.differential import conclude_ode, is_general_solution
+from abacist.solver.conclusions.differential import conclude_ode
+from abacist.solver.conclusions.ode_checks import is_general_solution
 from abacist.solver.game import Working
 from abacist.solver.narration import Writer, step, steps_of
 from abacist.solver.problem import Problem

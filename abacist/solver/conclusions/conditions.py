@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from abacist.solver.algebra.domains import plainly_holds
-from abacist.solver.algebra.factoring import as_fraction, factorise, neatest
+from abacist.solver.algebra.factoring import as_fraction, factorise
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.signs import is_negative, is_positive

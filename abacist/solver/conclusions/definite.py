@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.factoring import neatest
 from abacist.solver.algebra.limits import T, approaching, growth, limit
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.algebra.sampled import sample

@@ -1,17 +1,16 @@
-"""Solutions of differential equations: checked by substitution, completed, and fitted to their conditions."""
+"""Solutions of differential equations: tidied, completed, and fitted to their conditions."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 
 from abacist.solver.algebra.derivatives import derivative
-from abacist.solver.algebra.factoring import neatest, weight
+from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
-from abacist.solver.algebra.precise import Point, Value, close, constant_value
+from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
 from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.ode_checks import constants_in, is_general, order_of, solutions_in, solves
 from abacist.solver.conclusions.samples import assignments
 from abacist.solver.conclusions.step_checks import agree
 from abacist.solver.conclusions.zeros import solved_quietly, zeros
@@ -21,7 +20,6 @@ from abacist.solver.state import State, say
 from abacist.solver.tree import (
     ONE,
     ZERO,
-    Derivative,
     Expr,
     Relation,
     Sym,
@@ -34,78 +32,13 @@ from abacist.solver.tree import (
 )
 
 
-def _constants(expr: Expr, problem: Problem) -> list[Sym]:
-    return sorted((c for c in expr.symbols - problem.symbols if re.fullmatch(r"C\d+", c.name)), key=repr)
-
-
-def _order(problem: Problem) -> int:
-    return max(node.order for node in walk(problem.parts[0]) if isinstance(node, Derivative))
-
-
-def _solutions(problem: Problem, state: State) -> list[Expr]:
-    """Each is a right-hand side, or a relation if it is implicit."""
-    y = problem.unknowns[0]
-    lines = [line for case in state for line in case.lines]
-    return [line.children[1] if line.children[0] is y and y not in line.children[1].symbols else line for line in lines]
-
-
-def _substituted(problem: Problem, solution: Expr) -> Relation:
-    x, y = problem.variable, problem.unknowns[0]
-    if not isinstance(solution, Relation):
-        rates = {Derivative(y, x, k): derivative(solution, x, k) for k in range(1, _order(problem) + 1)}
-        return substitute(problem.parts[0], rates | {y: solution})
-    constants = _constants(solution, problem)
-    parts = linear_parts(solution.difference, constants[0]) if len(constants) == 1 else None
-    if not parts or _order(problem) > 1:
-        raise InconclusiveError("an implicit solution couldn't be checked")
-    level = parts[1] / parts[0]  # constant along a solution
-    return substitute(problem.parts[0], {Derivative(y, x, 1): -derivative(level, x) / derivative(level, y)})
-
-
-def solves(problem: Problem, solution: Expr, near: Value | None = None) -> bool:
-    """A solution may hold on only part of the line, as one that came from squaring does."""
-    relation = _substituted(problem, solution)
-    passed = 0
-    for turn, values in enumerate(assignments(relation.symbols | solution.symbols | {problem.variable}, 30)):
-        if near is not None:
-            values[problem.variable] = near + Fraction((-1) ** turn * (turn + 1), 1009)
-        with suppress(ArithmeticError):
-            point = Point(values)
-            point.value(solution.difference if isinstance(solution, Relation) else solution)
-            holds = point.holds(relation) or close(point.value(relation.left), point.value(relation.right), 1e-30)
-            passed += holds
-        if passed >= 3:
-            return True
-    return False
-
-
-def is_general_solution(problem: Problem, state: State) -> bool:
-    """Whether something in it solves the equation, with as many constants as the order."""
-    with suppress(InconclusiveError, ArithmeticError):
-        return any(
-            _is_general(problem, solution) and solves(problem, solution) for solution in _solutions(problem, state)
-        )
-    return False
-
-
-def _is_general(problem: Problem, solution: Expr) -> bool:
-    """Its constants must be independent, too."""
-    constants, x = _constants(solution, problem), problem.variable
-    if len(constants) != _order(problem):
-        return False
-    if len(constants) == 2 and not isinstance(solution, Relation):
-        first, second = (derivative(solution, constant) for constant in constants)
-        return not agree(first * derivative(second, x), second * derivative(first, x))
-    return True
-
-
 def conclude_ode(problem: Problem, state: State) -> Conclusion:
-    found = [solution for solution in _solutions(problem, state) if solves(problem, solution)]
+    found = [solution for solution in solutions_in(problem, state) if solves(problem, solution)]
     general = list(dict.fromkeys(_with_plain_constants(problem, solution) for solution in found))
     conclusion = Conclusion(_pieces(general))
-    if not any(_is_general(problem, solution) and solves(problem, solution) for solution in general):
+    if not any(is_general(problem, solution) and solves(problem, solution) for solution in general):
         raise InconclusiveError("the solution failed its check")
-    if general != _solutions(problem, state):
+    if general != solutions_in(problem, state):
         is_renamed = any(not isinstance(a, Relation) and not agree(a, b) for a, b in zip(found, general, strict=False))
         words = "Simplify" + ", renaming the constant" * is_renamed
         words = words if len(general) == len(state) else "Keep what satisfies the equation"
@@ -119,15 +52,13 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
         conclusion.steps.append(
             answer_step(problem, "lost_solutions", "Add the solutions that dividing left out", conclusion.pieces)
         )
-    usable = (
-        problem.parameters
-        if problem.initial_values
-        else {*problem.parameters, problem.variable, *map(Sym, ("C1", "C2"))}
-    )
+    # A divisor that is zero only at odd values of x is not worth a mention, but the sign needed for a root is.
+    limits_x = not problem.initial_values and general == found
     conclusion.conditions = simplified(
-        n
-        for n in needs
-        if n.symbols <= usable and (n.symbols <= problem.parameters or general == found and n.op != "!=")
+        need
+        for need in needs
+        if need.symbols <= problem.parameters
+        or (limits_x and need.op != "!=" and problem.unknowns[0] not in need.symbols)
     )
     return conclusion
 
@@ -140,7 +71,7 @@ def _with_plain_constants(problem: Problem, solution: Expr) -> Expr:
     """2·C1 may as well be C1."""
     if isinstance(solution, Relation):
         return solution
-    constants = _constants(solution, problem)
+    constants = constants_in(solution, problem)
     if linear := _by_constants(solution, constants):
         return linear
     forms = [solution]
@@ -184,7 +115,7 @@ def _lost_solutions(
     included = []
     for solution in general:
         with suppress(ArithmeticError):
-            included.append(tidy(substitute(solution, dict.fromkeys(_constants(solution, problem), ZERO))))
+            included.append(tidy(substitute(solution, dict.fromkeys(constants_in(solution, problem), ZERO))))
     for need in dict.fromkeys(need for need in needs if need.op == "!=" and y in need.symbols):
         try:
             values = zeros(need.difference, y, n)
@@ -231,9 +162,9 @@ def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Co
     if not fitted:
         is_defined = all(_conditions(problem, solution) for solution in general)
         if (
-            _order(problem) < 2
+            order_of(problem) < 2
             or not is_defined
-            or not all(linear_parts(general[0], c) for c in _constants(general[0], problem))
+            or not all(linear_parts(general[0], c) for c in constants_in(general[0], problem))
         ):
             raise InconclusiveError("no member of the general solution was found that meets the conditions")
         conclusion.steps.append(
@@ -261,7 +192,7 @@ def _conditions(problem: Problem, solution: Expr) -> list[Relation]:
 
 def _constant_values(problem: Problem, solution: Expr) -> Iterator[dict[Expr, Expr]]:
     if conditions := _conditions(problem, solution):
-        inner, state = solved_quietly(conditions, tuple(_constants(solution, problem)))
+        inner, state = solved_quietly(conditions, tuple(constants_in(solution, problem)))
         for case in state:
             yield {line.children[0]: substitute(line.children[1], {inner.counter: ZERO}) for line in case.lines}
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.factoring import neatest
 from abacist.solver.algebra.integers import content
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, rational, tidy
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, constant_value

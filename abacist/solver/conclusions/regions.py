@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.factoring import neatest
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Span, Values
 from abacist.solver.conclusions.conditions import simplified
@@ -153,7 +153,7 @@ def simplest_between(low: Value | None, high: Value | None) -> Rational:
     if low is None or low < 0:
         return -simplest_between(-high, None if low is None else -low)  # type: ignore[operator]
     start, scale = _as_fraction(low), 1
-    start += 0 if isinstance(low, int | Fraction) else start / 10**40  # step clear of a rounded whole number
+    start += 0 if isinstance(low, int | Fraction) else Fraction(start, 10**40)  # step clear of a rounded whole number
     end = (
         None
         if high is None

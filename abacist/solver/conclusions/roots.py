@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.factoring import neatest
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import Point, equal
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
 from abacist.solver.conclusions.conditions import simplified

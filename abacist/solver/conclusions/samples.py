@@ -14,9 +14,11 @@ def assignments(symbols: Iterable[Sym], count: int = 40) -> Iterator[dict[Sym, V
     """Whole numbers first, since they are quickest, and then values of both signs and of many sizes."""
     ordered = sorted(symbols, key=lambda symbol: symbol.name)
     yield {symbol: _WHOLE[index % 8] + 30 * (index // 8) for index, symbol in enumerate(ordered)}
-    chance = random.Random(0) if ordered else None
-    for turn in range(1, count if chance else 0):
-        assert chance
+    if not ordered:
+        return
+    yield {symbol: -_WHOLE[(3 * index + 1) % 8] - 30 * (index // 8) for index, symbol in enumerate(ordered)}
+    chance = random.Random(0)
+    for turn in range(2, count):
         sizes = (1, 4) if turn < count // 2 else (1, 4, 30, 1000)
-        signs = (1,) if turn % 3 == 1 else (1, -1)
+        signs = (1,) if turn % 3 == 2 else (1, -1)
         yield {x: Fraction(chance.choice(signs) * chance.choice(sizes) * chance.randint(1, 96), 97) for x in ordered}

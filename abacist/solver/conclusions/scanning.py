@@ -17,7 +17,7 @@ def scan_grid(expr: Expr, size: int, reach: float = 1e4) -> np.ndarray:
 
 
 def crossings(expr: Expr, x: Sym, grid: np.ndarray, known: Iterable[float] = ()) -> list[tuple[float, float]]:
-    """Tight brackets round the roots at which the sign changes, other than those known. Poles and jumps are left out."""
+    """Tight brackets round each root where the sign changes, other than those known. Poles are left out."""
     values = sample(expr, {x: grid})
     changes = np.flatnonzero(np.sign(values[:-1]) * np.sign(values[1:]) < 0)
     explained = np.searchsorted(grid, np.fromiter(known, float)) - 1

@@ -6,26 +6,32 @@ from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
 from abacist.solver.algebra.precise import Point, Value, close, equal, sign_of
+from abacist.solver.calculus_focus import Differentiating, Integrating
 from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.conclusions.samples import assignments
-from abacist.solver.focus import Differentiating, Integrating, Line, without_stand_ins
+from abacist.solver.focus import Line, without_stand_ins
 from abacist.solver.game import Play, Working
 from abacist.solver.problem import Problem
 from abacist.solver.rules import Effect
-from abacist.solver.state import Case
+from abacist.solver.state import Case, State
 from abacist.solver.tree import MIRRORED, Expr, Relation, Sym, substitute
 
 
 def check_steps(problem: Problem, working: Working) -> None:
-    candidates = None
     for option in working.options:
-        play = option.move
-        is_sound = all(agree(first, second, problem.is_complex) for first, second in _claims(play))
-        if problem.kind == "equations" and play.move.factor is None and play.rule.effect is not Effect.BOUNDS:
-            candidates = candidates or list(_candidates(problem, working))
-            is_sound = is_sound and all(_keeps_truth(problem, play, values) for values in candidates)
-        if not is_sound or not _keeps_direction(play):
-            raise InconclusiveError(f"a step by the rule {play.rule.name} failed its check")
+        if not check_play(problem, option.move, working.end):
+            raise InconclusiveError(f"a step by the rule {option.move.rule.name} failed its check")
+
+
+def check_play(problem: Problem, play: Play, end: State) -> bool:
+    """A move that makes no exact claim is tested at the values that the working ended with."""
+    if not all(agree(first, second, problem.is_complex) for first, second in _claims(play)):
+        return False
+    if problem.kind != "equations" or play.rule.effect is Effect.BOUNDS:
+        return True
+    if play.move.factor is not None:
+        return _keeps_direction(play)
+    return all(_keeps_truth(problem, play, values) for values in _candidates(problem, end))
 
 
 def agree(first: Expr, second: Expr, is_complex: bool = False, points: int = 2) -> bool:
@@ -79,14 +85,14 @@ def _keeps_direction(play: Play) -> bool:
     return play.move.branches[0].lines[0].args[0] == (MIRRORED[focus.op] if is_negative else focus.op)
 
 
-def _candidates(problem: Problem, working: Working) -> Iterator[dict[Sym, Value]]:
+def _candidates(problem: Problem, end: State) -> Iterator[dict[Sym, Value]]:
     """Every value that the working ended with, false roots too, and two points that are nothing special."""
     symbols = problem.symbols | {problem.counter}
-    plain = list(assignments(symbols, 3))
+    plain = list(assignments(symbols, 2))
     for values in plain:
         values[problem.counter] = 1
-    yield from plain[::2]
-    for case in working.end[:12]:
+    yield from plain
+    for case in end[:12]:
         with suppress(ArithmeticError):
             point = Point(plain[0], complex_allowed=problem.is_complex)
             lines = [line for line in case.lines if isinstance(line, Relation) and isinstance(line.left, Sym)]

@@ -55,7 +55,7 @@ def _check_special(found: Any, expected: Any, domain: Expr, problem: Problem, sy
     pairs = []
     for values in points_in_domain(domain, problem.variable):
         point = {symbols[name]: sympy.Rational(value.numerator, value.denominator) for name, value in values.items()}
-        point |= {constant: 2 for constant in found.free_symbols - point.keys()}
+        point |= dict.fromkeys(found.free_symbols - point.keys(), 2)
         pairs.append([complex(side.evalf(30, subs=point)) for side in (found, expected)])
     if not pairs or not all(abs(a - b) <= 1e-9 * max(abs(b), 1e-6) for a, b in pairs):
         raise InconclusiveError("SymPy's answer failed its check")

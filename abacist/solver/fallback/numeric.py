@@ -34,7 +34,7 @@ def conclude_numerically(problem: Problem) -> Conclusion:
         gaps = [line.difference for line in case.lines if isinstance(line, Relation)]
         has_inequality |= case.lines[0].args[0] != "="
         if len(problem.unknowns) == 1:
-            rows = [(root,) for gap in gaps for root in _roots(gap, problem)]
+            rows: list[tuple[Expr, ...]] = [(root,) for gap in gaps for root in _roots(gap, problem)]
         else:
             rows = list(_common_roots(gaps, problem.unknowns))
         cases += [Case(tuple(map(equation, problem.unknowns, row))) for row in rows]

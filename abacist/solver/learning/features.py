@@ -2,9 +2,11 @@
 
 import math
 from functools import lru_cache
+from operator import sub
 from typing import TypeAlias
 
-from abacist.solver.focus import Focus, Line, Operation
+from abacist.solver.calculus_focus import Operation
+from abacist.solver.focus import Focus, Line
 from abacist.solver.problem import Problem
 from abacist.solver.state import Move
 from abacist.solver.tree import (
@@ -91,7 +93,7 @@ def move_features(before: Features, after: Features, move: Move, focus: Focus) -
     choice = _shape(move.choice, _unknowns(focus)) if move.choice else _NOTHING
     share = move.choice.leaves / focus.subject.leaves if move.choice else 0.0
     details = [move.awkwardness / 2, len(move.branches) / 2, len(move.asides) / 2, min(share, 2), float(not any(after))]
-    return [*before, *(new - old for old, new in zip(before, after, strict=True)), *choice, *details]
+    return [*before, *map(sub, after, before), *choice, *details]
 
 
 def _unknowns(focus: Focus) -> frozenset[Sym]:
@@ -124,7 +126,7 @@ def _shape(expr: Expr, unknowns: frozenset[Sym]) -> Features:
         else:
             _count(node, unknowns, counts)
     counts["calls"], counts["arguments"] = len(found), len({call.argument for call in found})
-    return [math.log1p(count) for count in counts.values()]
+    return list(map(math.log1p, counts.values()))
 
 
 def _count(node: Expr, unknowns: frozenset[Sym], counts: dict[str, float]) -> None:

@@ -1,6 +1,7 @@
 """The policy and value networks as NumPy runs them, and the file that holds their weights."""
 
 import json
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -62,21 +63,23 @@ class Networks:
 
     def priors(self, moves: list[Features], rules: list[str]) -> list[float]:
         scores = self._run("policy", moves, self.weights["policy.rules"][[self.rows.get(name, 0) for name in rules]])
-        weights = np.exp(scores - scores.max())
-        return (0.97 * weights / weights.sum() + 0.03 / len(rules)).tolist()  # no move is ever ruled out
+        top = max(scores)
+        weights = [math.exp(score - top) for score in scores]
+        share = 0.97 / sum(weights)
+        return [share * weight + 0.03 / len(rules) for weight in weights]  # no move is ever ruled out
 
     def values(self, states: list[Features]) -> list[float]:
         """A finished state's features are all zero, and it is worth 1."""
-        values = (0.5 + 0.5 * np.tanh(self._run("value", states) / 2)).tolist()
-        return [value if any(state) else 1.0 for value, state in zip(values, states, strict=True)]
+        scores = zip(self._run("value", states), states, strict=True)
+        return [0.5 + 0.5 * math.tanh(score / 2) if any(state) else 1.0 for score, state in scores]
 
-    def _run(self, name: str, rows: list[Features], offset: Any = 0) -> Any:
+    def _run(self, name: str, rows: list[Features], offset: Any = 0) -> list[float]:
         signal = np.array(rows, "f4") @ self.weights[f"{name}.0.weight"] + self.weights[f"{name}.0.bias"] + offset
         for layer in range(1, len(LAYERS[name]) - 1):
             signal = (
                 np.maximum(signal, 0) @ self.weights[f"{name}.{layer}.weight"] + self.weights[f"{name}.{layer}.bias"]
             )
-        return signal[:, 0]
+        return signal[:, 0].tolist()
 
 
 @cache

@@ -10,9 +10,9 @@ from typing import Any
 
 from abacist.errors import InputError
 from abacist.solver.algebra.normal import expand
+from abacist.solver.interpreting import read_problem
 from abacist.solver.notation.parser import parse_expression
 from abacist.solver.notation.printing import show
-from abacist.solver.problem import read_problem
 
 _RANGES = {"#": [*range(-9, 0), *range(1, 10)], "@": [*range(2, 10)], "?": [1, 2, 3]}
 _NAMED = {"a": "#", "b": "#", "c": "#", "p": "@", "q": "@", "r": "@", "k": "?"}

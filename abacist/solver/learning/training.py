@@ -27,7 +27,7 @@ class Round:
     value_loss: float
 
 
-class Perceptron(torch.nn.Module):  # type: ignore[misc]
+class Perceptron(torch.nn.Module):
     """The same arithmetic as `Networks`, under the same names, but with gradients."""
 
     def __init__(self, name: str, start: Networks) -> None:

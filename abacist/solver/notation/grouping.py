@@ -1,5 +1,7 @@
 """Passes over the tokens that pair brackets and bars, and refuse what could be read in two ways."""
 
+from itertools import pairwise
+
 from abacist.solver.notation import names
 from abacist.solver.notation.source import Source
 from abacist.solver.notation.tokens import Token
@@ -122,7 +124,7 @@ def _refuse_loose_exponent(base: Token, after: list[Token], source: Source) -> N
 
 def _mark_loose_names(tokens: list[Token]) -> None:
     """In `sin x e^x`, the space ends the argument."""
-    for last, token in zip(tokens, tokens[1:], strict=False):
+    for last, token in pairwise(tokens):
         if token.kind == "NAME" and last.kind == "NAME" and last.end < token.start and last.text not in ("omega", "ω"):
             token.kind = "LOOSE_NAME"
 

@@ -37,7 +37,8 @@ _ENDINGS = [
     for ending in (
         r"(?:,|\b)\s?(?:please|step by step|show (?:your |the )?(?:steps|work(?:ing)?))",
         r"\b(?:over|in) (?:the )?(?P<field>complex|real)(?:s| numbers| plane| domain)?",
-        rf"(?:\b(?:for|with|where) )?(?:(?<![a-z]){_NAME} ?(?:in|∈|\\in)|\b(?:on|in|over)(?: the interval)?) ?{_INTERVAL}",
+        rf"(?:\b(?:for|with|where) )?(?:(?<![a-z]){_NAME} ?(?:in|∈|\\in)"
+        rf"|\b(?:on|in|over)(?: the interval)?) ?{_INTERVAL}",
         rf"\b(?:(?:and |then )?solve )?for {_NAMES}(?: in terms of [a-z, ]+)?",
         rf"\b(?:and |then )?(?:find|what(?: is|'s| are)) (?:the values? of )?{_NAMES}",
         rf"(?:求解?|解出?|则) ?{_NAMES} ?(?:的值|是多少|等于多少|= ?\?)?",
@@ -67,7 +68,8 @@ _VARIABLE_BEFORE_LIMITS = _pattern(rf"\bwith respect to (?P<variable>{_NAME})")
 _CONNECTIVES = [
     (
         _pattern(
-            r"\b(?:(?:with|given) (?:the )?initial conditions?|given that|subject to|such that|given|where|with|when|for|if)\b|[且和与]"
+            r"\b(?:(?:with|given) (?:the )?initial conditions?|given that|subject to|such that"
+            r"|given|where|with|when|for|if)\b|[且和与]"
         ),
         ";",
     ),

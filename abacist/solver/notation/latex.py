@@ -1,6 +1,7 @@
 """Trees as LaTeX."""
 
 import re
+from functools import lru_cache
 
 from abacist.solver.notation.names import GREEK
 from abacist.solver.notation.printing import digits, function_name, root_index, rounded
@@ -31,6 +32,7 @@ _BUILT_IN = TRIG | {"ln", "log", "arcsin", "arccos", "arctan", "sinh", "cosh", "
 _GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 
 
+@lru_cache(maxsize=4096)
 def latex(expr: Expr) -> str:
     match expr:
         case Num(value):

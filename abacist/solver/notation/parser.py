@@ -57,7 +57,7 @@ def parse(source: Source, declared: frozenset[str] = frozenset()) -> Parsed:
     if not tokens:
         raise InputError("There is no problem here to solve.")
     try:
-        clauses = _parser().parse(tokens)  # type: ignore[arg-type]
+        clauses: Any = _parser().parse(tokens)
     except lark.UnexpectedToken as error:
         raise _explained(error.token, tokens, source) from None
     if any(_depth(part) > MAX_DEPTH for clause in clauses for part in clause):
@@ -134,7 +134,7 @@ def _without(differential: Sym, expr: Expr) -> Expr:
 
 
 @lark.v_args(inline=True)
-class _Builder(lark.Transformer):  # type: ignore[type-arg]
+class _Builder(lark.Transformer):
     """One method for each rule of the grammar."""
 
     def start(self, *clauses: list[Expr]) -> list[list[Expr]]:

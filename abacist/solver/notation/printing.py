@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from abacist.solver.notation.names import split_letters
 from abacist.solver.tree import (
@@ -40,6 +41,7 @@ _CONSTANTS = {"pi": "π", "oo": "∞"}
 RELATION_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
 
+@lru_cache(maxsize=4096)
 def show(expr: Expr) -> str:
     match expr:
         case Num(value):

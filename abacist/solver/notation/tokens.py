@@ -36,12 +36,13 @@ _LEIBNIZ = [
     re.compile(rf"{_D}{_ORDER}\s*({_NAME})?\s*/\s*{_D}({_NAME}){_ORDER}"),
     re.compile(rf"\\[dt]?frac\s*\{{\s*{_D}{_ORDER}\s*({_NAME})?\s*\}}\s*\{{\s*{_D}\s*({_NAME}){_ORDER}\s*\}}"),
 ]
+_IN_THOUSANDS = r"[1-9]\d{0,2}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)?"
 _PATTERNS = {
     "SKIP": r"[^\S\n]+|\\[,;:! ()\[\]]|(?<!&)&(?!&)|[$~`]|\\(?:begin|end)\{[a-z*]+\}(?:\{[lcr]+\})?",
     "_AND": r"[;\n]|\\\\|&&|∧",
     "_OR": "∨",
     "MIXED": r"(\d+)(?: +(\d+)/(\d+)(?![\d.^])|\s*\\[dt]?frac\{(\d+)\}\{(\d+)\})",
-    "NUMBER": r"(?:[1-9]\d{0,2}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+(?![\d.]*[a-z(]))?(?:\s*\\?%)?",
+    "NUMBER": rf"(?:{_IN_THOUSANDS}|\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+(?![\d.]*[a-z(]))?(?:\s*\\?%)?",
     "DEGREES": r"°|\^\{?\\circ\}?",
     "SHORT_FRAC": r"\\[dt]?frac\s*(\d)\s*(\d)",
     "INDEXED_ROOT": r"\\sqrt\s*\[\s*(\d+|[a-z])\s*\]",

@@ -20,6 +20,6 @@ from abacist.solver.rules import (  # noqa: F401
     tidying,
     trigonometry,
 )
-from abacist.solver.rules.base import RULES, RULES_BY_FOCUS, Effect, Rule
+from abacist.solver.rules.base import RULES, Effect, Rule, rules_for
 
-__all__ = ["RULES", "RULES_BY_FOCUS", "Effect", "Rule"]
+__all__ = ["RULES", "Effect", "Rule", "rules_for"]

@@ -180,12 +180,16 @@ def divide_by_common_factor(at: Line) -> Iterator[Move]:
 @rule({"x/2 + x/3 = 10": "3x + 2x = 60"}, inequalities=True, untidy=True, complex_numbers=True)
 def clear_fractions(at: Line) -> Iterator[Move]:
     """Multiply by the least common denominator of the numbers."""
+    if "Div" not in at.relation.kinds and not at.problem.in_decimals:
+        return
     parts = [term for side in at.relation.children for term in addends(side)]
     multiplier = content(value for part in parts for value in terms_of(part).values()).denominator
     is_one_division = len(parts) == 2 and at.x not in at.right.symbols
     if multiplier == 1 or is_one_division or not any(at.x in part.symbols and _is_fraction(part) for part in parts):
         return
     if at.problem.in_decimals:
+        if at.degree is None:
+            return
         multiplier = next((10**k for k in range(1, 13) if not 10**k % multiplier), multiplier)
     reason = say(
         "Multiply both sides by {} to clear the " + ("decimals" if at.problem.in_decimals else "fractions"),
@@ -224,7 +228,7 @@ def _multiply(at: Line, multiplier: Factors, reason: Reason) -> Move:
 @rule({"2x + 3 = 0 or x - 1 = 0": "x = -3/2 or x - 1 = 0"}, complex_numbers=True)
 def solve_linear(at: Line) -> Iterator[Move]:
     """ax + b = c in one line, once the problem has come down to several of them."""
-    is_routine = at.has_company and len(at.problem.unknowns) == 1 and at.x not in at.right.symbols
+    is_routine = at.has_company and at.x not in at.right.symbols and not _hides_brackets(terms_of(at.left))
     parts = linear_parts(at.difference, at.x) if is_routine and isinstance(at.left, Add) else None
     if parts and literal(parts[0]):
         yield becomes(

@@ -1,9 +1,10 @@
 """What a rule is. To add one, write a function with `@rule` in a module that `rules/__init__.py` imports."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any, get_type_hints
 
 from abacist.solver.focus import Focus, Line, SharedLine
@@ -30,22 +31,36 @@ class Rule:
     untidy: bool
     complex_numbers: bool
 
-    def moves(self, focus: Focus) -> Iterator[tuple[Move, list[Case]]]:
+    def moves(self, focus: Focus) -> list[tuple[Move, list[Case]]]:
         """Each move on offer, with the cases that it leaves."""
-        if self.requires and self.requires.isdisjoint(focus.subject.kinds):
-            return
-        if isinstance(focus, Line) and focus.op != "=" and not self.inequalities:
-            return
-        if (focus.is_ready or self.untidy) and (self.complex_numbers or not focus.problem.is_complex):
-            try:
-                for move in self.find_moves(focus):
-                    yield move, [focus.after(branch) for branch in move.branches]
-            except ArithmeticError:  # the step would divide by zero or grow too large, so it is not on offer
-                return
+        found = []
+        try:
+            for move in self.find_moves(focus):
+                found.append((move, [focus.after(branch) for branch in move.branches]))
+        except ArithmeticError:  # the step would divide by zero or grow too large, so it is not on offer
+            pass
+        return found
 
 
 RULES: dict[str, Rule] = {}
-RULES_BY_FOCUS: dict[str, list[Rule]] = defaultdict(list)
+_RULES_BY_FOCUS: dict[str, list[Rule]] = defaultdict(list)
+
+
+def rules_for(focus: Focus) -> list[Rule]:
+    is_inequality = isinstance(focus, Line) and focus.op != "="
+    return _rules_for(focus.kind, focus.subject.kinds, is_inequality, focus.is_ready, focus.problem.is_complex)
+
+
+@lru_cache(maxsize=1024)
+def _rules_for(kind: str, present: frozenset[str], is_inequality: bool, is_ready: bool, is_complex: bool) -> list[Rule]:
+    return [
+        each
+        for each in _RULES_BY_FOCUS[kind]
+        if (not each.requires or each.requires & present)
+        and (each.inequalities or not is_inequality)
+        and (each.untidy or is_ready)
+        and (each.complex_numbers or not is_complex)
+    ]
 
 
 def rule(
@@ -68,9 +83,10 @@ def rule(
     def register(function: Callable[[Any], Iterable[Move]]) -> Rule:
         name = function.__name__
         RULES[name] = Rule(name, function, examples, effect, frozenset(requires), inequalities, untidy, complex_numbers)
-        RULES_BY_FOCUS[get_type_hints(function)["at"].kind].append(RULES[name])
+        _RULES_BY_FOCUS[get_type_hints(function)["at"].kind].append(RULES[name])
         if in_systems:
-            RULES_BY_FOCUS[SharedLine.kind].append(RULES[name])
+            _RULES_BY_FOCUS[SharedLine.kind].append(RULES[name])
+        _rules_for.cache_clear()
         return RULES[name]
 
     return register

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from abacist.solver.algebra.derivatives import derivative, outer_derivative
-from abacist.solver.algebra.factoring import neatest, weight
+from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, split_coefficient
 from abacist.solver.algebra.terms import as_tree, build_term
-from abacist.solver.focus import Differentiating
+from abacist.solver.calculus_focus import Differentiating
 from abacist.solver.rules.base import rule
 from abacist.solver.state import Move, becomes, say
 from abacist.solver.tree import ONE, Add, Call, Derivative, Div, Expr, Pow, Sym, addends, ln, negated, product, total
@@ -135,7 +135,7 @@ def chain_rule(at: Differentiating) -> Iterator[Move]:
 @rule({"d/dx (x^x)": "x^x·d/dx (x·ln(x))"})
 def logarithmic_differentiation(at: Differentiating) -> Iterator[Move]:
     """f' = f·(ln f)', which brings exponents down and turns products into sums."""
-    coefficient, above, below = _factors(at)
+    _, above, below = _factors(at)
     factors = [factor for monomial in terms_of(product(above) / product(below)) for factor in monomial]
     has_varying_power = any(at.x in base.symbols and at.x in as_tree(k).symbols for base, k in factors)
     if (has_varying_power and len(factors) == 1) or len(factors) > 2:

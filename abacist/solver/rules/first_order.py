@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from abacist.solver.algebra.antiderivatives import integral
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import as_fraction, cancel, neatest, weight
+from abacist.solver.algebra.factoring import as_fraction, cancel
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.kernels import split_terms
+from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, expanded_terms, terms_of, tidy, without_bars
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
 from abacist.solver.algebra.terms import as_tree, build
-from abacist.solver.focus import Differential, Line, without_stand_ins
+from abacist.solver.calculus_focus import Differential
+from abacist.solver.focus import Line, without_stand_ins
 from abacist.solver.rules.base import rule
 from abacist.solver.state import Aside, Case, Move, StandIn, becomes, say
 from abacist.solver.tree import (
@@ -154,7 +156,7 @@ def _as_exact(at: Differential) -> tuple[Expr, Expr] | None:
 def find_potential(at: Differential) -> Iterator[Move]:
     """An exact equation says that some function of x and y is constant."""
     if not at.helper and (parts := _as_exact(at)) and parts[0] is not ZERO:
-        m, n = parts
+        m, _ = parts
         words = (
             f"The equation M + N·{at.y.name}' = 0 is exact, as ∂M/∂{at.y.name} = ∂N/∂{at.x.name} = {{}}. Integrate M"
         )

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from abacist.solver.algebra.antiderivatives import integral
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import cancel, factorise, neatest
+from abacist.solver.algebra.factoring import cancel, factorise
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, expanded_terms, tidy, without_bars
 from abacist.solver.algebra.polynomials import linear_parts, quadratic_parts, solve_linear, split_coefficient
 from abacist.solver.algebra.signs import is_negative, is_never_negative
 from abacist.solver.algebra.terms import holds
-from abacist.solver.focus import Differential
+from abacist.solver.calculus_focus import Differential
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.identities import cos, pythagorean_square, sin, with_squares_replaced
 from abacist.solver.state import Aside, Move, becomes, say
@@ -69,6 +70,7 @@ def _as_linear(at: Differential) -> Linear | None:
     if is_negative(coefficients[-1]):
         coefficients, rest = [tidy(-c) for c in coefficients], -rest
     r = at.fresh("rms")
+    variable: Expr
     if all(at.x not in c.symbols for c in coefficients):
         characteristic, variable = expand(total(c * r**k for k, c in enumerate(coefficients))), at.x
     else:  # Cauchy-Euler: y = x^r
@@ -184,7 +186,9 @@ def _shapes(forcing: Expr, x: Sym) -> dict[Mode, int] | None:
     """For a sum of polynomials times exponentials times sines or cosines, the highest degree that goes with each."""
     shapes: dict[Mode, int] = {}
     for monomial in expanded_terms(forcing):
-        degree, rate, frequency = 0, ZERO, ZERO
+        rate: Expr = ZERO
+        frequency: Expr = ZERO
+        degree = 0
         for base, power in (factor for factor in monomial if holds(x, *factor)):
             is_wave = isinstance(base, Call) and base.name in ("sin", "cos") and power == 1 and frequency is ZERO
             inside = power if base is E and isinstance(power, Expr) else base.children[0] if is_wave else None

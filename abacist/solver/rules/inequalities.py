@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from abacist.solver.algebra.factoring import neatest
 from abacist.solver.algebra.kernels import split_terms
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import split_coefficient
 from abacist.solver.algebra.signs import is_negative

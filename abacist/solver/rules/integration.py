@@ -6,11 +6,12 @@ from abacist.solver.algebra.antiderivatives import integral, look_up
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import non_zero
 from abacist.solver.algebra.exact_values import as_exponentials
-from abacist.solver.algebra.factoring import cancel, common_factor, factorise, weight
+from abacist.solver.algebra.factoring import cancel, common_factor, factorise
+from abacist.solver.algebra.neatness import weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, linear_parts, split_coefficient
 from abacist.solver.algebra.terms import build, build_term
-from abacist.solver.focus import Integrating, Recurring, spread
+from abacist.solver.calculus_focus import Integrating, Recurring, spread
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.integration_by_substitution import substitutions, times_differential
 from abacist.solver.state import Case, Move, Reason, becomes, say

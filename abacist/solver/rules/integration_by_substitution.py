@@ -12,7 +12,7 @@ from abacist.solver.algebra.normal import expand, rational, terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts, quadratic_parts, split_coefficient
 from abacist.solver.algebra.signs import is_never_negative
 from abacist.solver.algebra.terms import build
-from abacist.solver.focus import Integrating, Returning, spread
+from abacist.solver.calculus_focus import Integrating, Returning, spread
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.identities import cos, sin
 from abacist.solver.state import Case, Move, StandIn, becomes, say

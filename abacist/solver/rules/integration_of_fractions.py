@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from abacist.solver.algebra.antiderivatives import integral
-from abacist.solver.algebra.factoring import as_fraction, cancelled_product, factorise, neatest
+from abacist.solver.algebra.factoring import as_fraction, cancelled_product, factorise
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.polynomials import (
     coefficients,
@@ -14,7 +15,7 @@ from abacist.solver.algebra.polynomials import (
     quadratic_parts,
     solve_linear,
 )
-from abacist.solver.focus import Integrating
+from abacist.solver.calculus_focus import Integrating
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.integration import rewritten
 from abacist.solver.state import Aside, Case, Move, StandIn, say
@@ -75,10 +76,8 @@ def partial_fractions(at: Integrating) -> Iterator[Move]:
                 letters.append(fresh_symbol([*at.problem.symbols, *letters], "ABCDFGHJKL"))
             numerator = total(tidy(letter * at.x**k) for k, letter in enumerate(letters[: -count - 1 : -1]))
             template.append(tidy(numerator) / tidy(base**power))
-    if (
-        len(template) < 2
-        or len(below.powers) == 1
-        and (at.x in below.powers or parts[2] < (degree_in(next(iter(below.powers)), at.x) or 0))
+    if len(template) < 2 or (
+        len(below.powers) == 1 and (at.x in below.powers or parts[2] < (degree_in(next(iter(below.powers)), at.x) or 0))
     ):
         return
     gap = coefficients(total(cancelled_product(part, below) for part in template) - top, at.x) or {}

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 from abacist.solver.algebra.antiderivatives import integral, trig_powers
 from abacist.solver.algebra.exact_values import in_sine_and_cosine
-from abacist.solver.algebra.factoring import cancel, weight
+from abacist.solver.algebra.factoring import cancel
+from abacist.solver.algebra.neatness import weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts
-from abacist.solver.focus import Integrating
+from abacist.solver.calculus_focus import Integrating
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.identities import cos, multiple_angle, pythagorean_square, sin, with_squares_replaced
 from abacist.solver.rules.integration import rewritten
 from abacist.solver.state import Move, becomes, say
-from abacist.solver.tree import TRIG, Add, Call, Div, Expr, Pow, calls, equation, ratio, substitute, walk
+from abacist.solver.tree import TRIG, Add, Call, Div, Expr, Pow, calls, equation, magnitude, ratio, substitute, walk
 
 
 def _in_basic_functions(angle: Expr, sines: int, cosines: int) -> Expr:
@@ -60,7 +61,12 @@ def pythagoras_in_integrand(at: Integrating) -> Iterator[Move]:
         square = pythagorean_square(call)
         body = tidy(with_squares_replaced(at.body, call, square))
         powers = trig_powers(at.body)
-        if powers and powers.sines + powers.cosines == 0 and call.name in ("tan", "cot") and abs(powers.sines) > 2:
+        if (
+            powers
+            and powers.sines + powers.cosines == 0
+            and call.name in ("tan", "cot")
+            and magnitude(powers.sines) > 2
+        ):
             body = tidy(at.body / call**2 * square)  # one square at a time brings the power down by two
         is_useful = (
             weight(body) < weight(at.body)

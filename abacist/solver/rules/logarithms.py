@@ -21,6 +21,7 @@ from abacist.solver.tree import (
     literal,
     ln,
     log,
+    magnitude,
     number,
     product,
     substitute,
@@ -51,7 +52,9 @@ def combine_logarithms(at: Line) -> Iterator[Move]:
     found = [call for terms in sides for monomial in terms if (call := _lone_log(monomial))]
     if len(found) < 2 or len({call.base for call in found}) > 1:
         return
-    if all(list(terms.values()) in ([], [1]) for terms in sides) or any(abs(k) > 20 for t in sides for k in t.values()):
+    if all(list(terms.values()) in ([], [1]) for terms in sides) or any(
+        magnitude(k) > 20 for t in sides for k in t.values()
+    ):
         return
     left, right = (_combined(side, found[0].base) for side in (at.left, at.right))
     is_power_only = all(len(terms) < 2 for terms in sides)
@@ -89,7 +92,7 @@ def drop_logarithms(at: Line) -> Iterator[Move]:
 def exponential_form(at: Line) -> Iterator[Move]:
     """log_b(u) = c means u = b^c."""
     if isinstance(at.left, Call) and at.left.name in LOGS and at.x in at.left.symbols:
-        inside, power = at.left.argument, at.left.base**at.right
+        inside, power = at.left.argument, at.left.base if at.right is ONE else at.left.base**at.right
         line = equation(inside, power) if at.x in inside.symbols else equation(power, inside)
         yield becomes(say("Rewrite in exponential form"), line, awkwardness=3.0 * (not at.right.kinds.isdisjoint(LOGS)))
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import Factors, common_factor, factorise, neatest, rational_root, weight
+from abacist.solver.algebra.factoring import Factors, common_factor, factorise, rational_root
+from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import (
     expand,
     expanded_terms,
@@ -33,6 +34,7 @@ from abacist.solver.tree import (
     Relation,
     equation,
     literal,
+    magnitude,
     negated,
     number,
     product,
@@ -166,10 +168,10 @@ def zero_product(at: Line) -> Iterator[Move]:
         reason = say("{} is never zero" + ", so another factor must be" * bool(bases), exponentials[0])
     elif len(bases) < len(varying):
         reason = say("A fraction is zero only when its numerator is")
+    elif len(bases) > 1:
+        reason = say("A product is zero when one of its factors is")
     else:
-        reason = say(
-            "A product is zero when one of its factors is" if len(bases) > 1 else "Only zero has a power that is zero"
-        )
+        reason = say("{} is zero only when {} is", at.left, bases[0])
     yield splits(reason, *lines, needs=needs)
 
 
@@ -216,7 +218,7 @@ def complex_roots(at: Line) -> Iterator[Move]:
     if not at.problem.is_complex or not value or not isinstance(at.left, Pow):
         return
     if isinstance(index := literal(at.left.exponent), int) and 2 < index <= 24:
-        radius = number(abs(value)) ** ratio(1, index)
+        radius = number(magnitude(value)) ** ratio(1, index)
         angles = [tidy(PI * ratio(2 * k + (value < 0), index)) for k in range(index)]
         roots = [radius * (Call("cos", angle) + IMAGINARY * Call("sin", angle)) for angle in angles]
         reason = say(f"By De Moivre's theorem the {index} roots lie evenly round a circle of radius {{}}", tidy(radius))

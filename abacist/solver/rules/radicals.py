@@ -137,9 +137,9 @@ def open_absolute_value(at: Line) -> Iterator[Move]:
         needs = [Relation(">=", at.right, ZERO)] * (not is_never_negative(at.right))
         yield splits(say(words), positive, negative, needs=needs)
     elif at.op[0] == "<":
-        yield becomes(say("A distance from zero below c means between -c and c"), negative, positive)
+        yield becomes(say("|u| < c means that u lies between -c and c"), negative, positive)
     else:
-        yield splits(say("A distance from zero above c means below -c or above c"), negative, positive)
+        yield splits(say("|u| > c means that u is below -c or above c"), negative, positive)
 
 
 def _is_bars(expr: Expr) -> bool:
@@ -189,7 +189,7 @@ def _split_into_intervals(at: Line, corners: dict[Call, tuple[Expr, bool]]) -> M
         branches.append(Case((substitute(at.relation, values),), given=tuple(given)))
     listed = ", ".join(["{}"] * len(points))
     return Move(
-        say(f"The absolute values change sign at {listed}, so take each interval in turn", *points),
+        say(f"What is between the bars changes sign at {listed}, so take each interval in turn", *points),
         branches,
         awkwardness=1,
     )

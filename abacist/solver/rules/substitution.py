@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from abacist.solver.algebra.integers import content, exact_log, simplest_base
 from abacist.solver.algebra.kernels import in_terms_of, multiple_of, split_terms
-from abacist.solver.algebra.normal import expanded_terms, primitive, scaled, tidy
+from abacist.solver.algebra.normal import expanded_terms, primitive, scaled, terms_of, tidy
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.terms import build, leading_coefficient
 from abacist.solver.focus import Line, Settled
@@ -24,7 +24,10 @@ from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, 
 )
 def substitute(at: Line) -> Iterator[Move]:
     """Name the part through which the unknown always appears."""
-    if at.degree == 1 or len(at.case.stand_ins) > 1 or _occurrences(at.difference, at.x) < 2:
+    is_plain_quadratic = at.degree == 2 and not any(
+        isinstance(base, Add) for term in terms_of(at.difference) for base, _ in term
+    )
+    if at.degree == 1 or is_plain_quadratic or len(at.case.stand_ins) > 1 or _occurrences(at.difference, at.x) < 2:
         return
     u = at.fresh()
     for kernel in _kernels(at.difference, at.x):

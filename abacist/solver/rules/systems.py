@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import factorise, neatest
+from abacist.solver.algebra.factoring import factorise
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.normal import add, expand, expanded_terms, scaled, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, linear_parts
+from abacist.solver.algebra.signs import is_negative
 from abacist.solver.algebra.terms import Monomial, Terms, build, build_term, leading_coefficient
 from abacist.solver.focus import System
 from abacist.solver.rules.base import Effect, rule
@@ -22,6 +23,7 @@ from abacist.solver.tree import (
     addends,
     equation,
     literal,
+    magnitude,
     ratio,
     substitute,
 )
@@ -111,7 +113,8 @@ def _isolations(at: System) -> Iterator[Move]:
         for x in present:
             parts = linear_parts(line.difference, x)
             if parts and _can_divide(at, line, *parts):
-                solved = equation(x, neatest(-parts[1] / parts[0]))
+                sign = -1 if is_negative(parts[0]) else 1
+                solved = equation(x, tidy(build(scaled(terms_of(parts[1]), -sign)) / tidy(sign * parts[0])))
                 claim = solved.difference * parts[0], line.difference
                 awkwardness = 1.5 * ("Div" in solved.kinds and not at.problem.in_decimals)
                 needs = [] if at.unknowns_in(parts[0]) else non_zero(parts[0])
@@ -148,7 +151,7 @@ def eliminate(at: System) -> Iterator[Move]:
     if not all(_is_standard(at, lines[k]) for k in active):
         return
     choices = [(pivot, monomial) for pivot in active for monomial in terms_of(lines[pivot].left)]
-    choices.sort(key=lambda choice: abs(terms_of(lines[choice[0]].left)[choice[1]]))
+    choices.sort(key=lambda choice: magnitude(terms_of(lines[choice[0]].left)[choice[1]]))
     for pivot, monomial in choices[: _MOST_CHOICES if len(active) < 5 else 2]:
         targets = [k for k in active if k != pivot and monomial in terms_of(lines[k].left)]
         if targets:
@@ -163,7 +166,9 @@ def _elimination(at: System, pivot: int, targets: list[int], monomial: Monomial)
         common = content([own, other])
         weights = {target: ratio(other, common), pivot: ratio(-own, common)}
         combined = _combination(lines, weights)
-        if leading_coefficient(terms_of(combined.left)) < 0 and min(weights.values()) < 0 or max(weights.values()) < 0:
+        if (leading_coefficient(terms_of(combined.left)) < 0 and min(weights.values()) < 0) or max(
+            weights.values()
+        ) < 0:
             weights = {k: -weight for k, weight in weights.items()}
             combined = _combination(lines, weights)
         claims.append(

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from abacist.solver.algebra.factoring import neatest
-from abacist.solver.algebra.kernels import split_terms
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import split_coefficient
 from abacist.solver.algebra.precise import Point
@@ -85,7 +84,7 @@ def _count_fractions(expr: Expr) -> int:
 @rule({"ax - cx = d for x": "(a - c)x = d"}, inequalities=True, complex_numbers=True)
 def factor_out_unknown(at: Line) -> Iterator[Move]:
     """ax + bx = (a + b)x, where a and b are letters or surds."""
-    varying, fixed = split_terms(terms_of(at.left), at.x)
+    varying, fixed = at.terms(at.left)
     shapes = {tuple(factor for factor in monomial if holds(at.x, *factor)) for monomial in varying}
     if len(varying) > 1 and len(shapes) == 1 and not fixed and at.x not in at.right.symbols:
         shared = build_term(shapes.pop())
@@ -94,7 +93,7 @@ def factor_out_unknown(at: Line) -> Iterator[Move]:
         yield becomes(say("Factor out {}", shared), Relation(at.op, left, at.right), factor=ONE)
 
 
-@rule({"3x + 1 = 3x - 4": "no solution"}, inequalities=True, untidy=True, complex_numbers=True)
+@rule({}, inequalities=True, untidy=True, complex_numbers=True)
 def judge_statement(at: Settled) -> Iterator[Move]:
     """With the unknown gone, a line is true for every value or for none."""
     gap = tidy(at.relation.difference)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from abacist.solver.algebra.factoring import neatest
+from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, rational, tidy
 from abacist.solver.algebra.polynomials import split_coefficient
 from abacist.solver.algebra.signs import is_negative, is_positive
@@ -102,7 +102,11 @@ def equate_angles(at: Line) -> Iterator[Move]:
             return
     same = equation(first, Call(first.name, expand(angles[0] - (turn if first.name == "tan" else 2 * turn))))
     reason = say(f"This is {{}}, and {words}, up to whole periods", same)
-    yield splits(reason, *(equation(u, expand(angle)) for angle in angles), awkwardness=1)
+    yield splits(
+        reason,
+        *(equation(u, expand(angle)) for angle in angles),
+        awkwardness=6 if rational(u / second.argument) in (2, 0.5) else 1,
+    )
 
 
 @rule({"sin(x) = cos(x)": "tan(x) = 1", "sin(x) + cos(x) = 1": "√2·sin(x + π/4) = 1"}, requires=["sin"])

@@ -1,0 +1,46 @@
+from itertools import islice
+
+import pytest
+from safetensors.numpy import save_file
+
+from abacist.errors import InputError
+from abacist.solver import solve
+from abacist.solver.game import Budget, Solving, new_search
+from abacist.solver.interpreting import read_problem
+from abacist.solver.learning.networks import Networks, load_networks
+from abacist.solver.learning.practice import practice_problems
+from abacist.solver.learning.training import train
+from abacist.solver.rules import RULES
+
+
+def test_the_shipped_weights_know_the_rules_and_how_they_were_made():
+    networks = load_networks()
+    assert set(networks.rules) <= set(RULES)
+    assert networks.command.startswith("abacist train solver")
+
+
+def test_the_trained_networks_beat_plain_uct_at_one_rollout():
+    problems = [read_problem(text) for _, text in islice(practice_problems("unseen"), 40)]
+
+    def reward(networks):
+        paths = [new_search(Solving(problem, networks), Budget(depth=30)).run(1) for problem in problems]
+        return sum(path.reward for path in paths if path)
+
+    assert reward(load_networks()) > 1.15 * reward(None)
+
+
+def test_training_gives_weights_that_can_be_saved_and_used(tmp_path):
+    rounds = []
+    networks = train(problems=6, rounds=2, on_round=lambda result, _: rounds.append(result))
+    assert [result.number for result in rounds] == [1, 2]
+    assert (networks.weights["value.2.weight"] != Networks.untrained(networks.rules).weights["value.2.weight"]).any()
+    networks.save(tmp_path / "weights")
+    assert solve("2x + 3 = 11", weights=tmp_path / "weights", timeout=120).solutions == ["4"]
+
+
+def test_newer_or_damaged_weights_are_refused(tmp_path):
+    save_file(load_networks().weights, tmp_path / "newer", {"format_version": "99", "rules": "[]"})
+    (tmp_path / "damaged").write_text("not weights")
+    for name, message in [("newer", "newer Abacist"), ("damaged", "not a file of solver"), ("absent", "not a file of")]:
+        with pytest.raises(InputError, match=message):
+            Networks.load(tmp_path / name)
