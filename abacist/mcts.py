@@ -179,12 +179,19 @@ class Search(Generic[State, Move]):
         for node in reversed(nodes):
             node.visits += 1
             node.exhausted = node.outcome is not None or (node.edges is not None and all(map(_is_spent, node.edges)))
-        for node, edge, child in reversed(list(zip(nodes, edges, nodes[1:], strict=False))):
+        for node, edge in zip(reversed(nodes[:-1]), reversed(edges), strict=True):
             value *= edge.option.discount
             edge.visits += 1
             edge.total += value
-            if (proven := edge.option.discount * child.proven) > node.proven:
-                node.proven, node.way_on = proven, edge
+            self._find_way_on(node)
+
+    def _find_way_on(self, node: Node[State, Move]) -> None:
+        """Even a move that was never taken may lead to a known state, and so cut out a detour."""
+        for edge in node.edges or ():
+            child = edge.node or self.nodes.get(edge.option.state)
+            if child and edge.option.discount * child.proven > node.proven:
+                edge.node = child
+                node.proven, node.way_on = edge.option.discount * child.proven, edge
 
 
 def _is_spent(edge: Edge[State, Move]) -> bool:

@@ -24,7 +24,7 @@ def train() -> None:
 
 @command.command()
 def solver(
-    problems: Annotated[int, option("--problems", "How many to make up and search.", min=1)] = 4000,
+    problems: Annotated[int, option("--problems", "How many to make up and search.", min=1)] = 3000,
     rounds: Annotated[int, option("--rounds", "How often to stop and learn from the searches.", min=1)] = 10,
     seed: Annotated[int, option("--seed", "The same seed gives the same problems.", min=0)] = 0,
     out: Annotated[

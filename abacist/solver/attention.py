@@ -1,16 +1,19 @@
 """Choosing what to look at next. One thing at a time keeps the search from trying mere reorderings."""
 
-from abacist.solver.algebra.normal import tidy
-from abacist.solver.algebra.polynomials import linear_parts
-from abacist.solver.calculus_focus import Differential, Differentiating, Integrating, Recurring, Returning
+from abacist.solver.algebra.normal import expand, tidy
+from abacist.solver.algebra.polynomials import degree_in, is_rational_in, linear_parts, split_coefficient
+from abacist.solver.calculus_focus import Differential, Differentiating, Entangled, Integrating, Recurring, Returning
 from abacist.solver.focus import Chain, Focus, Line, Settled, SharedLine, System, as_chain, is_untidy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
 from abacist.solver.tree import (
+    TRIG,
     Derivative,
     Integral,
     Relation,
     Sym,
+    addends,
+    calls,
     literal,
     walk,
 )
@@ -33,7 +36,8 @@ def foci_of(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
                 if not tidy(line.difference).symbols or problem.counter in line.symbols:
                     return [Settled(problem, case, index, unknowns[0])]
             case [x] if not is_solved(line, x):
-                return [Line(problem, case, index, x, has_company)]
+                kind = Entangled if problem.kind == "ode" and _is_entangled(line, x) else Line
+                return [kind(problem, case, index, x, has_company)]
             case [x] if x not in problem.unknowns:
                 return [Settled(problem, case, index, x)]
             case [x, _, *_] if line.op == "=":
@@ -66,6 +70,12 @@ def _calculus_foci(case: Case, problem: Problem) -> list[Focus]:
 def _is_linear_chain(first: Relation, second: Relation, unknowns: list[Sym]) -> bool:
     parts = linear_parts(first.right, unknowns[0]) if first.right is not unknowns[0] else None
     return bool(parts and literal(parts[0])) and (first.left.symbols | second.right.symbols).isdisjoint(unknowns)
+
+
+def _is_entangled(line: Relation, y: Sym) -> bool:
+    shapes = {split_coefficient(term, y)[1] for term in addends(expand(line.difference)) if y in term.symbols}
+    is_hard = (degree_in(line.difference, y) or 0) > 2 or not is_rational_in(line, [y])
+    return bool(calls(line, TRIG, y)) or (len(shapes) > 1 and is_hard)
 
 
 def is_solved(line: Relation, x: Sym) -> bool:

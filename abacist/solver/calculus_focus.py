@@ -7,7 +7,7 @@ from abacist.solver.algebra.antiderivatives import look_up
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
 from abacist.solver.algebra.terms import build_term
-from abacist.solver.focus import Focus, is_untidy
+from abacist.solver.focus import Focus, Line, is_untidy
 from abacist.solver.state import Case
 from abacist.solver.tree import (
     ONE,
@@ -99,6 +99,15 @@ class Returning(Focus):
 
     def after(self, branch: Case) -> Case:
         return super().after(branch)._replace(stand_ins=self.case.stand_ins[:-1])
+
+
+@dataclass
+class Entangled(Line):
+    """The solution of a differential equation, in which y can't be got on its own. Only tidying is worth trying."""
+
+    @property
+    def is_ready(self) -> bool:
+        return False
 
 
 @dataclass

@@ -182,7 +182,7 @@ def as_chain(lines: Sequence[Expr]) -> tuple[Relation, Relation] | None:
     return None
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def is_untidy(expr: Expr) -> bool:
     """Whether there is arithmetic to do or something to collect, beyond mere rearranging."""
     tidied = tidy(expr)

@@ -1,5 +1,6 @@
 """Solving as a game for the tree search: the rules are its moves, and short, natural working scores best."""
 
+import math
 import pathlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -116,7 +117,7 @@ class Solving:
 class Budget:
     rollouts: int = 60
     depth: int = 150
-    seconds: float = 2.0
+    seconds: float = math.inf
     seed: int = 0
     weights: pathlib.Path | None = None
 

@@ -161,7 +161,7 @@ def steps_of(problem: Problem, working: Working) -> list[Step]:
         lines.append(Step(name, text.reason(play.move.reason), result, tex.state(state, if_empty)))
         if name in _DONE_TOGETHER and steps and steps[-1].rule == name:
             steps[-1] = replace(lines[-1], reason=lines[-1].reason.replace("Solve", "Solve each"))
-        elif result != earlier:  # turning half of a chain round changes nothing on the page
+        elif result != earlier or name == "leave_implicit":  # turning half of a chain round changes nothing on the page
             lines[0] = Step(name, _placed(lines[0].reason, play, before, text), lines[0].result, lines[0].latex)
             steps += lines
     return steps

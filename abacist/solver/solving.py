@@ -8,6 +8,7 @@ from typing import Literal
 
 from abacist.errors import InputError
 from abacist.mcts import Search
+from abacist.solver.algebra.deadline import OutOfTimeError, time_limit
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, in_digits, in_sympy
 from abacist.solver.conclusions.equations import conclude_working
@@ -51,7 +52,7 @@ def solve(
         parsed = read_problem(problem if isinstance(problem, str) else "; ".join(problem), unknowns, domain, variable)
     except InputError as error:
         return Solution("invalid", error=str(error), seconds=time.perf_counter() - started)
-    share = 0.4 if method == "auto" else 1.0
+    share = 0.4 if method == "auto" else 0.8
     attempt = _Attempt(parsed, Budget(rollouts, depth, timeout * share, seed, Path(weights) if weights else None))
     solution = attempt.by_first_of(METHODS[method], started + timeout)  # type: ignore[arg-type]
     shown = search_tree(parsed, attempt.search) if tree and attempt.search else None
@@ -69,12 +70,15 @@ class _Attempt:
         for index, method in enumerate(methods):
             try:
                 if method == "steps":
-                    return self._solved(method, self._by_steps())
+                    # The search stops by itself a little sooner, which leaves time to check what it found.
+                    with time_limit(min(deadline - time.perf_counter(), 1.5 * self.budget.seconds)):
+                        conclusion = self._by_steps()
+                    return self._solved(method, conclusion)
                 from abacist.solver.fallback import fall_back
 
                 seconds = (deadline - time.perf_counter()) * (1.0 if index == len(methods) - 1 else 0.6)
                 return self._solved(method, fall_back(self.problem, method, seconds))
-            except (InconclusiveError, ArithmeticError) as error:
+            except (InconclusiveError, OutOfTimeError, ArithmeticError) as error:
                 troubles.append(str(error))
             except RecursionError:
                 troubles.append("the working is nested too deeply")

@@ -57,7 +57,7 @@ def test_equations_as_people_type_them(row):
         ("arcsin(x) = 2", "no solution"),
         ("2^(x + 1) + 2^(x - 1) = 40", "x = 4"),
         ("log_x(4) + log_2(x) = 3", "x = 2 or x = 4"),
-        ("sinh x = 2", "x = ln(2 + √5)"),
+        ("e^x - e^(-x) = 4", "x = ln(2 + √5)"),
         ("x + y = 2, 2x + 2y = 4", "x = 2 - y, y is free"),
         ("xy = 6, x^2 + y^2 = 13", "(x, y) = (-3, -2) or (-2, -3) or (2, 3) or (3, 2)"),
         ("log x + log y = 1, x + y = 7", "(x, y) = (2, 5) or (5, 2)"),

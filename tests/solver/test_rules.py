@@ -21,12 +21,12 @@ from abacist.solver.tree import ONE, Relation, equation
 # These can't be a problem's first step, so their examples are whole problems whose working must use them.
 LATER_RULES = {
     "judge_statement": "3x + 1 = 3x - 4",
-    "substitute_back": "x - 7sqrt(x) + 12 = 0",
+    "substitute_back": "e^(2x) + e^x = 5",
     "solve_for_integral": "integrate e^x sin(x) dx",
     "return_to_variable": "integrate x cos(x^2) dx",
     "use_integrating_factor": "y' + y/x = x",
     "complete_potential": "2xy + 1 + (x^2 + 3y^2)y' = 0",
-    "exponentiate_with_constant": "y' = y(1 - y)",
+    "exponentiate_with_constant": "y' = y^2 - 4",
     "leave_implicit": "y' = sin(x)/cos(y)",
     "undetermined_coefficients": "y'' + y = x^2",
     "variation_of_parameters": "y'' + y = sec(x)",

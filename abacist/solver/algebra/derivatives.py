@@ -82,7 +82,7 @@ def outer_derivative(expr: Expr, x: Sym) -> tuple[Expr, Expr] | None:
     return None
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _derive(expr: Expr, x: Sym) -> Expr:
     if x not in expr.symbols:
         return ZERO

@@ -73,7 +73,7 @@ def common_factor(terms: Terms) -> tuple[Monomial, Terms]:
     return tuple(shared), multiply(terms, inverse)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def factorise(expr: Expr) -> Factors:
     """Each bracket is factored as far as it goes, with a positive leading term. Like factors cancel."""
     terms = terms_of(expr)
@@ -128,7 +128,9 @@ def _irreducible_pieces(terms: Terms) -> tuple[Rational, list[Terms]]:
     generators = list(dict.fromkeys(generator for row in rows for generator in row))
     table = {tuple(row.get(g, 0) for g in generators): int(c) for row, c in zip(rows, terms.values(), strict=True)}
     degree = max(map(sum, table))
-    too_large = len(table) > _MAX_TERMS or len(generators) > _MAX_GENERATORS or degree > _MAX_DEGREE
+    too_large = (
+        len(table) > _MAX_TERMS or len(generators) > _MAX_GENERATORS or degree > _MAX_DEGREE // min(len(generators), 2)
+    )
     if degree < 2 or too_large or max(map(abs, table.values())).bit_length() > _MAX_BITS or _is_prime(table):
         return 1, [terms]
     if len(generators) == 1:
@@ -215,7 +217,7 @@ def cancelled_product(term: Expr, multiplier: Factors) -> Expr:
     return total(parts)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def as_fraction(expr: Expr) -> tuple[Expr, Expr]:
     """One expanded numerator over one factored denominator. Fractions within fractions are cleared."""
     expr = rewrite(tidy(expr), _flattened_bracket)

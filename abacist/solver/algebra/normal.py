@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
+from abacist.solver.algebra.deadline import check_time
 from abacist.solver.algebra.exact_values import exact_value
 from abacist.solver.algebra.integers import checked, content, exact_root, prime_powers, whole_power
 from abacist.solver.algebra.signs import is_negative, is_never_negative, is_positive
@@ -49,12 +50,12 @@ MAX_PRODUCTS = 20_000  # of one term by another, in one multiplication
 MAX_EXPANDED_POWER = 60
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def tidy(expr: Expr) -> Expr:
     return build(terms_of(expr))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def expand(expr: Expr) -> Expr:
     return build(expanded_terms(expr))
 
@@ -64,8 +65,9 @@ def rational(expr: Expr) -> Rational | None:
     return as_rational(terms_of(expr))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def terms_of(expr: Expr) -> Terms:
+    check_time()
     match expr:
         case Num(value):
             return {(): value} if value else {}
@@ -88,7 +90,7 @@ def terms_of(expr: Expr) -> Terms:
     return _atom(expr)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def expanded_terms(expr: Expr) -> Terms:
     return _opened(terms_of(expr))
 
@@ -111,6 +113,7 @@ def multiply(first: Terms, second: Terms) -> Terms:
     """Each term by each term."""
     if len(first) == 1 and () in first:
         return scaled(second, first[()])
+    check_time()
     if len(first) * len(second) > MAX_PRODUCTS:
         raise TooLargeError("an expansion is too long")
     return add(scaled(_joined(a, b), c * d) for a, c in first.items() for b, d in second.items())

@@ -29,7 +29,7 @@ Dense: TypeAlias = list[Rational]  # coefficients, from the highest power down
 MAX_DENSE_DEGREE = 200
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def coefficients(expr: Expr, x: Sym) -> dict[int, Expr] | None:
     """The non-zero coefficient of each power of x, if it is a polynomial in x."""
     by_degree: dict[int, Terms] = defaultdict(dict)

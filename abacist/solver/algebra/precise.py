@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
+from abacist.solver.algebra.deadline import check_time
 from abacist.solver.algebra.integers import exact_root
 from abacist.solver.tree import (
     Add,
@@ -124,6 +125,7 @@ class Point:
         return self._real(_cleaned(power), "it would take an even root of a negative number")
 
     def _call(self, name: str, value: Value) -> Value:
+        check_time()
         if name == "abs":
             return abs(value)
         if name in _RECIPROCALS:

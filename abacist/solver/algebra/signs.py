@@ -8,7 +8,7 @@ from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Pow, literal, to
 ANY = frozenset([-1, 0, 1])
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def signs(expr: Expr) -> frozenset[int]:
     """Every sign that it might have where it is defined."""
     if not expr.symbols:

@@ -19,12 +19,15 @@ from abacist.solver.problem import Problem
 from abacist.solver.state import State, say
 from abacist.solver.tree import (
     ONE,
+    TRIG,
     ZERO,
     Expr,
     Relation,
     Sym,
     addends,
+    calls,
     equation,
+    number,
     product,
     substitute,
     total,
@@ -52,6 +55,7 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
         conclusion.steps.append(
             answer_step(problem, "lost_solutions", "Add the solutions that dividing left out", conclusion.pieces)
         )
+    _undo_trigonometry(problem, conclusion)
     # A divisor that is zero only at odd values of x is not worth a mention, but the sign needed for a root is.
     limits_x = not problem.initial_values and general == found
     conclusion.conditions = simplified(
@@ -61,6 +65,25 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
         or (limits_x and need.op != "!=" and problem.unknowns[0] not in need.symbols)
     )
     return conclusion
+
+
+def _undo_trigonometry(problem: Problem, conclusion: Conclusion) -> None:
+    """sin y = f(x) has a branch for each turn. Conditions pick one, and otherwise the principal turn is given."""
+    y = problem.unknowns[0]
+    first = next((piece.values[0] for piece in conclusion.pieces if isinstance(piece, Values)), None)
+    if not isinstance(first, Relation) or not calls(first, TRIG, y):
+        return
+    with suppress(InconclusiveError, ArithmeticError):
+        inner, state = solved_quietly([first], (y,))
+        turns = (0, 1, -1, 2, -2) if problem.initial_values else (0,)
+        values = [neatest(substitute(v, {inner.counter: number(k)})) for v in solutions_in(inner, state) for k in turns]
+        if found := [value for value in values if _meets_conditions(problem, value) and solves(problem, value)]:
+            conclusion.pieces[:1] = _pieces(found)
+            conclusion.complete &= bool(problem.initial_values)
+            which = "the branch that meets the condition" if problem.initial_values else "the principal turn"
+            conclusion.steps.append(
+                answer_step(problem, "explicit", f"Solve for {y.name}, on {which}", conclusion.pieces)
+            )
 
 
 def _pieces(solutions: list[Expr]) -> list[Piece]:

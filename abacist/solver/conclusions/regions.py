@@ -16,7 +16,20 @@ from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State
-from abacist.solver.tree import ONE, TRIG, Call, Expr, Rational, Relation, Sym, number, ratio, rewrite, substitute
+from abacist.solver.tree import (
+    ONE,
+    TRIG,
+    Call,
+    Expr,
+    Rational,
+    Relation,
+    Sym,
+    calls,
+    number,
+    ratio,
+    rewrite,
+    substitute,
+)
 
 
 class Cell(NamedTuple):
@@ -49,6 +62,8 @@ def conclude_region(problem: Problem, state: State, from_boundaries: bool) -> Co
     ]
     points = [line.children[1] for case in state for line in case.lines]
     points += [point for edge in dict.fromkeys(edges) for point in zeros(edge.difference, x, n)]  # type: ignore[attr-defined]
+    jumps = (call.argument for relation in relations for call in calls(relation, ["acot"], x))
+    points += [point for jump in jumps for point in zeros(jump, x, n)]
     points, period = _without_families(problem, points)
     cells = _cells(problem, points)
     pieces = _periodic(cells, period, n) if period else _pieces(cells)

@@ -69,7 +69,9 @@ class _Checker:
         letters = next(assignments(self.problem.parameters.union(*(value.symbols for value in values))))
         try:
             point = self.point(values, letters)
-        except UndefinedError:
+        except UndefinedError as error:
+            if "divide" in str(error):  # a coefficient was zero in disguise, so the working can't be trusted
+                raise InconclusiveError("a step divided by zero") from None
             return "it is not a real number"
         for relation in self.clauses[0]:
             try:

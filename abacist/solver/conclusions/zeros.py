@@ -9,7 +9,7 @@ from abacist.solver.problem import Problem
 from abacist.solver.state import State
 from abacist.solver.tree import Expr, Relation, Sym, equation, substitute
 
-_BUDGET = Budget(rollouts=20, depth=60, seconds=1.0)
+_BUDGET = Budget(rollouts=20, depth=60)
 
 
 def solved_quietly(equations: list[Relation], unknowns: tuple[Sym, ...]) -> tuple[Problem, State]:

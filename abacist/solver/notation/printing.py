@@ -168,7 +168,7 @@ def _can_touch(before: Expr, left: str, letters: str, right: str) -> bool:
     run = re.match(r"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹]*", right)[0]  # type: ignore[index]
     if not run or isinstance(before, Num) or left[-1] in ")|":
         return True
-    return len(run) == 1 and split_letters(letters + run) == tuple(letters + run) and not letters.endswith("d")
+    return len(run) == 1 and split_letters(letters + run) == tuple(letters + run) and letters[-1:] not in ("d", run)
 
 
 def _power(base: Expr, exponent: Expr) -> str:

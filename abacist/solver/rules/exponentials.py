@@ -9,13 +9,14 @@ from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.signs import is_positive, signs
 from abacist.solver.algebra.terms import as_tree, build_term, holds
 from abacist.solver.focus import Line
-from abacist.solver.rules.base import rule
-from abacist.solver.state import Aside, Move, becomes, say
+from abacist.solver.rules.base import Effect, rule
+from abacist.solver.state import Aside, Move, becomes, say, splits
 from abacist.solver.tree import (
     HYPERBOLIC,
     ONE,
     TEN,
     ZERO,
+    Call,
     E,
     Expr,
     Pow,
@@ -117,9 +118,21 @@ def divide_by_exponential(at: Line) -> Iterator[Move]:
         yield becomes(say("Divide every term by {}", divisor), equation(left), factor=1 / divisor)
 
 
-@rule({"cosh(x) = 2": "(e^x + e^(-x))/2 = 2"}, requires=HYPERBOLIC)
+@rule({"tanh(2x) = 1/2": "2x = artanh(1/2)"}, Effect.SPLITS, requires=["sinh", "cosh", "tanh"])
+def undo_hyperbolic_function(at: Line) -> Iterator[Move]:
+    """sinh and tanh are one-to-one, and cosh is even."""
+    if isinstance(at.left, Call) and at.left.name in ("sinh", "cosh", "tanh") and at.x not in at.right.symbols:
+        value = Call("a" + at.left.name, at.right)
+        values = [value, -value] if at.left.name == "cosh" else [value]
+        reason = say(f"Apply the inverse of {at.left.name} to both sides" + ", with either sign" * (len(values) > 1))
+        yield splits(reason, *(at.tidied(at.left.argument, each) for each in values))
+
+
+@rule({"sech(x) = 1/2": "2/(e^x + e^(-x)) = 1/2"}, requires=HYPERBOLIC)
 def hyperbolic_definition(at: Line) -> Iterator[Move]:
     """Write hyperbolic functions with exponentials."""
-    if found := calls(at.relation, HYPERBOLIC, at.x):
+    found = calls(at.relation, HYPERBOLIC, at.x)
+    can_be_undone = len(found) == 1 and found[0].name in ("sinh", "cosh", "tanh")
+    if found and not can_be_undone:
         line = substitute(at.relation, {call: as_exponentials(call) for call in found})
         yield becomes(say("Write the hyperbolic functions with exponentials"), line, factor=ONE)

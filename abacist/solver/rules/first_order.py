@@ -35,7 +35,7 @@ from abacist.solver.tree import (
 MU, POTENTIAL = Sym("μ"), Sym("Φ")
 
 
-@rule({"y' = 2x": "y = C1 + 2 ∫ x dx", "y'' = 6": "y' = C1 + 6 ∫ 1 dx"})
+@rule({"y' = 2x": "y = 2∫ x dx + C1", "y'' = 6": "y' = 6∫ 1 dx + C1"})
 def integrate_directly(at: Differential) -> Iterator[Move]:
     """If y' is a function of x alone, y is its integral."""
     if len(at.orders) == 1 and (slope := at.highest) and at.y not in slope.symbols and not at.helper:
@@ -43,7 +43,7 @@ def integrate_directly(at: Differential) -> Iterator[Move]:
         yield becomes(say("Integrate both sides"), equation(lower, total([integral(slope, at.x), at.new_constant()])))
 
 
-@rule({"y' = 2xy^2": "∫ 1/y² dy = C1 + 2 ∫ x dx"})
+@rule({"y' = 2xy^2": "∫ 1/y² dy = 2∫ x dx + C1"})
 def separate_variables(at: Differential) -> Iterator[Move]:
     """y' = g(x)·h(y) gives ∫dy/h(y) = ∫g(x) dx, apart from constant solutions where h(y) = 0."""
     if at.order != 1 or at.helper or not at.highest or at.y not in at.highest.symbols:

@@ -50,7 +50,7 @@ def standard_integral(at: Integrating) -> Iterator[Move]:
         )
 
 
-@rule({"integrate 3x e^x dx": "3 ∫ xe^x dx"}, untidy=True)
+@rule({"integrate 3x e^x dx": "3∫ xe^x dx"}, untidy=True)
 def constant_multiple(at: Integrating) -> Iterator[Move]:
     """A constant factor can be taken outside."""
     coefficient = split_coefficient(at.body, at.x)[0]
@@ -102,7 +102,7 @@ def take_factor_from_root(at: Integrating) -> Iterator[Move]:
         yield rewritten(at, say("Take the square out of the root"), body)
 
 
-@rule({"integrate x|x| dx": "|x|·∫ x² dx/x"}, requires=["abs"])
+@rule({"integrate x|x| dx": "(|x|/x)∫ x² dx"}, requires=["abs"])
 def take_sign_outside(at: Integrating) -> Iterator[Move]:
     """|u|/u is 1 or -1, and so is constant between the zeros of u."""
     for call in calls(at.body, ["abs"], at.x)[:1]:
@@ -119,7 +119,7 @@ def take_sign_outside(at: Integrating) -> Iterator[Move]:
         )
 
 
-@rule({"integrate e^x cosh(x) dx": "∫ e^x·(e^(-x) + e^x) dx/2"}, requires=HYPERBOLIC)
+@rule({"integrate e^x cosh(x) dx": "(1/2)∫ e^x·(e^(-x) + e^x) dx"}, requires=HYPERBOLIC)
 def hyperbolic_as_exponentials(at: Integrating) -> Iterator[Move]:
     """The definitions of the hyperbolic functions."""
     body = tidy(substitute(at.body, {call: as_exponentials(call) for call in calls(at.body, HYPERBOLIC, at.x)}))

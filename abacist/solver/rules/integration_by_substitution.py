@@ -42,7 +42,7 @@ _MOST_CANDIDATES = 12
 _MOST_NESTED = 4
 
 
-@rule({"integrate x cos(x^2) dx": "∫ cos(u) du/2", "integrate cos(x)^3 dx": "∫ (1 - u²) du"})
+@rule({"integrate x cos(x^2) dx": "(1/2)∫ cos(u) du", "integrate cos(x)^3 dx": "∫ (1 - u²) du"})
 def u_substitution(at: Integrating) -> Iterator[Move]:
     """Each part of the integrand that could be u is a move."""
     u = at.fresh()
@@ -162,7 +162,7 @@ def _inverse(kernel: Expr, u: Expr, x: Sym) -> tuple[Expr, Expr] | None:
     return part, tidy((u - build(fixed)) / scale)
 
 
-@rule({"integrate sqrt(9 - x^2) dx": "9 ∫ cos²(θ) dθ"}, requires=["Pow"])
+@rule({"integrate sqrt(9 - x^2) dx": "9∫ cos²(θ) dθ"}, requires=["Pow"])
 def trigonometric_substitution(at: Integrating) -> Iterator[Move]:
     """x = a·sin θ, a·tan θ or a·sec θ turns a² - x², a² + x² or x² - a² into a square."""
     powers = [
@@ -203,7 +203,7 @@ def _by_triangle(at: Integrating, base: Expr, a: Expr, c: Expr) -> Move | None:
     return Move(reason, [branch], claims=((substitute(body / slope, undo), at.body),), choice=x_value, awkwardness=0.5)
 
 
-@rule({"integrate 1/(2 + cos(x)) dx": "2 ∫ 1/(t² + 3) dt"}, requires=TRIG)
+@rule({"integrate 1/(2 + cos(x)) dx": "2∫ 1/(t² + 3) dt"}, requires=TRIG)
 def half_angle_substitution(at: Integrating) -> Iterator[Move]:
     """t = tan(θ/2) makes any rational function of sin θ and cos θ a rational function of t."""
     found = calls(at.body, TRIG, at.x)

@@ -41,7 +41,7 @@ def simplify_trigonometry(at: Integrating) -> Iterator[Move]:
         yield rewritten(at, say("Rewrite it by the definitions of the trigonometric functions"), body, 0.3)
 
 
-@rule({"integrate cos(x)^2 dx": "∫ (cos(2x) + 1) dx/2"}, requires=["sin", "cos"])
+@rule({"integrate cos(x)^2 dx": "(1/2)∫ (cos(2x) + 1) dx"}, requires=["sin", "cos"])
 def reduce_powers(at: Integrating) -> Iterator[Move]:
     """sin² u = (1 - cos 2u)/2 and cos² u = (1 + cos 2u)/2."""
     body = at.body
@@ -77,7 +77,7 @@ def pythagoras_in_integrand(at: Integrating) -> Iterator[Move]:
             yield rewritten(at, say("Use {}", equation(call**2, square)), body)
 
 
-@rule({"integrate sin(2x)cos(3x) dx": "∫ (sin(5x) - sin(x)) dx/2"}, requires=["sin", "cos"])
+@rule({"integrate sin(2x)cos(3x) dx": "(1/2)∫ (sin(5x) - sin(x)) dx"}, requires=["sin", "cos"])
 def product_to_sum(at: Integrating) -> Iterator[Move]:
     """A product of two sines or cosines is half a sum."""
     factors = [factor for monomial in terms_of(at.body) for factor in monomial]
@@ -97,7 +97,7 @@ def product_to_sum(at: Integrating) -> Iterator[Move]:
 
 
 @rule(
-    {"integrate sin(2x)/cos(x) dx": "2 ∫ sin(x) dx", "integrate 1/(1 - cos(4x)) dx": "∫ 1/sin²(2x) dx/2"},
+    {"integrate sin(2x)/cos(x) dx": "2∫ sin(x) dx", "integrate 1/(1 - cos(4x)) dx": "(1/2)∫ 1/sin²(2x) dx"},
     requires=["sin", "cos"],
 )
 def double_angle_in_integrand(at: Integrating) -> Iterator[Move]:
@@ -133,7 +133,7 @@ def multiply_by_conjugate(at: Integrating) -> Iterator[Move]:
                 )
 
 
-@rule({"integrate sec(x)^3 dx": "sec(x)tan(x)/2 + ∫ sec(x) dx/2"}, requires=TRIG)
+@rule({"integrate sec(x)^3 dx": "sec(x)tan(x)/2 + (1/2)∫ sec(x) dx"}, requires=TRIG)
 def reduction_formula(at: Integrating) -> Iterator[Move]:
     """∫secⁿ u du = secⁿ⁻² u·tan u/(n - 1) + (n - 2)/(n - 1)·∫secⁿ⁻² u du, which comes from parts. Likewise csc."""
     powers = trig_powers(at.body)

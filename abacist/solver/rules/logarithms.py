@@ -70,7 +70,7 @@ def _combined(side: Expr, base: Expr) -> Expr:
     return total([log(inside, base), build({m: value for m, value in terms_of(side).items() if m not in logs})])
 
 
-@rule({"log(x) = 2 - log(x - 15)": "log(x) + log(x - 15) = 2"}, requires=LOGS)
+@rule({"log(x) = 2 - log(x - 15)": "log(x - 15) + log(x) = 2"}, requires=LOGS)
 def gather_logarithms(at: Line) -> Iterator[Move]:
     """Logarithms on the left, numbers on the right."""
     logs = _log_terms(at.difference)

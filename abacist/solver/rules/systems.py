@@ -193,7 +193,9 @@ def _describe(weights: dict[int, Rational]) -> str:
 
 
 @rule(
-    {"x^2 - y^2 = 0, x + 2y = 3": "x + y = 0, x + 2y = 3 or x - y = 0, x + 2y = 3"}, Effect.SPLITS, complex_numbers=True
+    {"x^2 - y^2 = 0, x + 2y = 3": "(x - y = 0, x + 2y = 3) or (x + y = 0, x + 2y = 3)"},
+    Effect.SPLITS,
+    complex_numbers=True,
 )
 def factor_one_equation(at: System) -> Iterator[Move]:
     """An equation that factors gives one system for each factor."""

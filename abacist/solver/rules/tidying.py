@@ -21,8 +21,7 @@ from abacist.solver.tree import ONE, ZERO, Add, Expr, Neg, Relation, Sym, Undefi
 )
 def simplify(at: Line) -> Iterator[Move]:
     """Do the arithmetic, and collect like terms."""
-    if not at.is_ready:
-        sides = at.relation.children
+    if any(map(is_untidy, sides := at.relation.children)):
         collects = any(len(addends(tidy(side))) < len(addends(side)) and side.symbols for side in sides)
         reason = say("Combine like terms" if collects else "Simplify")
         yield becomes(reason, at.tidied(at.left, at.right), factor=ONE)

@@ -81,7 +81,7 @@ def _single_calls(at: Line) -> tuple[list[tuple[Expr, Call]], Expr] | None:
     return (found, expand(-build(fixed))) if len(found) == len(parts) == 2 else None
 
 
-@rule({"sin(3x) = sin(x)": "3x = x + 2πn or 3x = 2πn - x + π"}, Effect.WIDENS, requires=["sin", "cos", "tan"])
+@rule({"sin(3x) = sin(x)": "3x = 2πn + x or 3x = 2πn - x + π"}, Effect.WIDENS, requires=["sin", "cos", "tan"])
 def equate_angles(at: Line) -> Iterator[Move]:
     """Angles with the same sine, cosine or tangent differ by a symmetry."""
     if not (parts := _single_calls(at)) or parts[1] is not ZERO or not _can_count(at):
