@@ -62,6 +62,7 @@ def check_service(api: httpx.Client, key: str) -> None:
     api.headers["Authorization"] = f"Bearer {key}"
     expect("it serves the page", api.get("/").status_code, 200)
     expect("it solves", api.post("/solve", json={"input": "x^2 - 5x + 6 = 0"}).json()["solutions"], ["2", "3"])
+    expect("it asks for an endpoint", "ABACIST_BASE_URL" in api.post("/ask", json={"question": "Why?"}).text, True)
     expect("it runs code", run("6 * 7")["value"], "42")
     expect("it plots", [file["media_type"] for file in run(PLOT)["files"]], ["image/png"])
     expect("it limits memory", run("hoard = b'x' * 2**29")["status"], "memory")

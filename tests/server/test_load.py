@@ -7,7 +7,7 @@ import sys
 from abacist import Sandbox
 from benchmarks.server_load import ORDINARY, faults, judge, loading
 from tests.scripted import ScriptedModel
-from tests.server.serving import PATIENCE, serving
+from tests.server.serving import PATIENCE, containers, sandbox_ids, serving, until
 
 
 def test_the_judge_notices_faults():
@@ -22,9 +22,10 @@ def test_mixed_requests_get_their_own_replies():
     with loading(clients=16, timeout=5, pool_size=2) as load:
         outcomes = load.run(80) + load.run(2, ["memory"]) + load.run(6, ["hang-up"]) + load.run(8, ORDINARY)
         assert faults(outcomes) == []
-        rest = load.footprint()
-        assert rest["Containers in use (the two sessions')"] == 2
-        assert rest["Containers that Docker lists"] <= 6
+        until(lambda: load.server.busy_containers() == len(load.sessions))
+        # Docker takes a moment to remove a container that was replaced.
+        ids = sandbox_ids(load.server)
+        until(lambda: len(containers(ids, stopped_too=True)) == load.server.metric("abacist_containers") <= 6)
         assert "Traceback" not in load.server.log()
 
 

@@ -52,6 +52,7 @@ def visit(server, browser):
         page.on("request", lambda request: requested.append(request.url))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("response", lambda reply: reply.status >= 400 and faults.append(reply.url))
+        page.on("requestfailed", lambda request: print(request.url, request.failure))  # Shown if the test fails.
         page.goto(server.url)
         return page
 
