@@ -66,6 +66,7 @@ def set_up(stage: str, mark: Path) -> None:
         install_cpu_torch()
         say("Installing Abacist and its libraries.")
         install("--editable", ".[jail]")
+        run(PYTHON, "-m", "compileall", "-q", "abacist")  # An editable install leaves this out.
     elif stage == "llama":
         install_llama(mark)
     elif stage == "dev":
@@ -116,7 +117,7 @@ def uv(*requirements: str, quiet: bool = False, **variables: str) -> int:
     if (index := os.environ.get("PIP_INDEX_URL") or asked.stdout.strip()) and "UV_DEFAULT_INDEX" not in os.environ:
         variables["UV_DEFAULT_INDEX"] = index
     command = [VENV / "bin" / "uv", "pip", "install", "--python", PYTHON, "--constraint", LOCK_FILE, *requirements]
-    return run(*command, *(["-qq"] if quiet else []), **variables)
+    return run(*command, "--compile-bytecode", *(["-qq"] if quiet else []), **variables)
 
 
 def run(*command: str | Path, **variables: str) -> int:

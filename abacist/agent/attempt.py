@@ -18,7 +18,7 @@ from abacist.answers import final_answer, last_box
 
 LAST_WORDS_SECONDS = 60
 
-_BLOCK, _BOX = "<CODE>\n", "\\boxed{"
+_BLOCK = "<CODE>\n"
 # For each prompt that sends a reply back: what the user is told, and how the next reply should begin.
 _OBJECTIONS = {
     "insist": ("Code mode: asking for code.", _BLOCK),
@@ -113,7 +113,7 @@ class Attempt:
 
     def _last_words(self, budget: str) -> Iterator[Step]:
         yield Note(f"The {budget} budget is spent. Asking for the best answer so far.")
-        self.tell(self.task.prompts.render("budget"), _BOX)
+        self.tell(self.task.prompts.render("budget"))
         tokens = max(self.task.max_tokens // 8, MIN_REPLY_TOKENS)
         seconds = max(self.task.seconds_left, min(LAST_WORDS_SECONDS, max(self.task.settings.max_seconds, 10)))
         reply, cut_off = yield from self._reply(tokens, seconds)

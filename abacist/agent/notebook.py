@@ -19,7 +19,9 @@ class Notebook:
 
     def run(self, code: str, cancellation: Cancellation) -> Result:
         with cancellation.calling(self.release):
-            session = self._session or self._rebuild(cancellation)
+            session = self._session
+            if not (session and session.has_state):
+                session = self._rebuild(cancellation)
             result = session.run(code)
         if result.state_lost:
             self.blocks.clear()
@@ -44,6 +46,7 @@ class Notebook:
         self.release()
 
     def _rebuild(self, cancellation: Cancellation) -> Session:
+        self.release()
         self._session = session = self.sandbox.session(files=self.files)
         try:
             cancellation.check()

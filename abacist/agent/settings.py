@@ -50,5 +50,5 @@ class AgentSettings(Settings):
     engine: Literal["auto", "llama", "torch"] = Field(
         "auto", description="What runs the embedded model. auto takes llama.cpp where there is no GPU."
     )
-    precision: Precision = Field("q4_0", description="The embedded model's weights on llama.cpp.")
+    precision: Precision = Field("q4_k_m", description="The embedded model's weights on llama.cpp.")
     threads: int | None = Field(None, ge=1, le=1024, description="Threads for the embedded model. Default: all cores.")

@@ -1,5 +1,6 @@
 """The `abacist` command. Each subcommand is the `command` of the module with its name."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -27,6 +28,8 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show maths.
     # Loading only the command that was asked for keeps start-up short.
     wanted = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:

@@ -47,6 +47,11 @@ class Session:
                 self._release()
             return result
 
+    @property
+    def has_state(self) -> bool:
+        """Whether the variables of earlier blocks are still there, which Ctrl-C leaves in doubt."""
+        return self._link is not None
+
     def close(self) -> None:
         """Safe from any thread. A block that is running stops, and its `run` raises CancelledError."""
         self._closed.set()
