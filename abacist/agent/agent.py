@@ -1,12 +1,11 @@
 """The agent that users hold: a model, a sandbox and settings, shared by any number of questions."""
 
-import threading
 from collections.abc import Iterable
 from typing import Any, Self
 
 from abacist.agent.conversation import Conversation, FileLike, MessageLike
-from abacist.agent.models import Model, load_model
-from abacist.agent.models.loading import embedded_name
+from abacist.agent.models import Model
+from abacist.agent.models.loading import LazyModel
 from abacist.agent.scorers import Scorer, find_scorer
 from abacist.agent.settings import AgentSettings
 from abacist.agent.steps import Answer
@@ -39,9 +38,7 @@ class Agent:
         self.scorer = scorer if callable(scorer) else find_scorer(self.settings.scorer)
         self._owns_sandbox = not isinstance(sandbox, Sandbox)
         self.sandbox = sandbox if isinstance(sandbox, Sandbox) else Sandbox(backend=sandbox) if sandbox else Sandbox()
-        self._given_model = None if isinstance(model, str) else model
-        self._loaded_model: Model | None = None
-        self._loading = threading.Lock()
+        self._model = LazyModel(self.settings, None if isinstance(model, str) else model)
 
     def ask(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Answer:
         return self.stream(question, history, files).answer()
@@ -56,24 +53,18 @@ class Agent:
 
     def load_model(self) -> Model:
         """Load the model now, if it isn't loaded."""
-        with self._loading:
-            if not (model := self._given_model or self._loaded_model):
-                model = self._loaded_model = load_model(self.settings)
-            return model
+        return self._model.get()
 
     @property
     def max_tokens(self) -> int:
         """The token budget of one answer. An endpoint may think without being asked."""
-        terse = embedded_name(self.settings) is not None and not self.settings.think and not self._given_model
+        terse = self._model.is_embedded and not self.settings.think
         return self.settings.max_tokens or (EMBEDDED_TOKENS if terse else THINKING_TOKENS)
 
     def close(self) -> None:
         if self._owns_sandbox:
             self.sandbox.close()
-        with self._loading:
-            model, self._loaded_model = self._loaded_model, None
-        if model:
-            model.close()
+        self._model.close()
 
     def __enter__(self) -> Self:
         return self

@@ -34,7 +34,7 @@ def _first_lines(file: File) -> str:
 
 
 def _language(question: str) -> str | None:
-    """`chinese`, `other`, or None if no letter speaks against English. After English examples, a model needs telling."""
+    """`chinese`, `other`, or None if it could be English. After English examples, a small model needs telling."""
     letters = (each for each in set(question) if each.isalpha() and not each.isascii())
     scripts = {unicodedata.name(letter, "?").split()[0] for letter in letters} - _MATHS_SCRIPTS
     return "chinese" if scripts == {"CJK"} else "other" if scripts else None

@@ -5,14 +5,10 @@ import copy
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from importlib.util import find_spec
 from typing import Any, Self, TypeVar
 
 from abacist import solver
 from abacist.agent import Agent, Answer, Step, Stream
-from abacist.agent.models import Model
-from abacist.agent.models.loading import embedded_name
-from abacist.errors import InputError, SetupError
 from abacist.sandbox import File, Result, Sandbox
 from abacist.server.sessions import KeptSession, Sessions
 from abacist.server.settings import ServerSettings
@@ -45,7 +41,6 @@ class Service:
         chosen = {name: value for name, value in choices.items() if value is not None}
         twin = copy.copy(self.agent)
         twin.settings = self.agent.settings.model_copy(update=chosen)
-        twin.load_model = self._load_model  # type: ignore[method-assign]
         return twin
 
     async def follow(self, stream: Stream) -> AsyncGenerator[Step, None]:
@@ -90,15 +85,6 @@ class Service:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _load_model(self) -> Model:
-        """A model that can't be loaded is the server's fault, never the caller's."""
-        if embedded_name(self.agent.settings) is not None and not find_spec("transformers"):
-            raise SetupError("This server has no embedded model, and no endpoint. Start it with ABACIST_BASE_URL set.")
-        try:
-            return self.agent.load_model()
-        except InputError as error:
-            raise SetupError(f"The server's model can't be loaded: {error}") from None
 
     def _counted(self, result: Result) -> Result:
         self.outcomes["block", result.status] += 1

@@ -1,9 +1,12 @@
 """Choose the model that the settings name. Each kind imports its libraries only when chosen."""
 
 import os
+import threading
+from importlib.util import find_spec
 
 from abacist.agent.models.protocol import Model
 from abacist.agent.settings import DEFAULT_MODEL, AgentSettings
+from abacist.errors import InputError, SetupError
 
 LOCAL = "local:"
 
@@ -23,6 +26,8 @@ def embedded_name(settings: AgentSettings) -> str | None:
 
 def load_model(settings: AgentSettings) -> Model:
     if (name := embedded_name(settings)) is not None:
+        if not find_spec("transformers"):  # As in the service image.
+            raise SetupError("This installation has no embedded model. Name an endpoint with ABACIST_BASE_URL.")
         from abacist.agent.models.embedded import load_embedded
 
         return load_embedded(name, settings)
@@ -30,3 +35,28 @@ def load_model(settings: AgentSettings) -> Model:
     from abacist.agent.models.endpoint import Endpoint
 
     return Endpoint(settings)
+
+
+class LazyModel:
+    """Loads the model once, for whichever thread first needs it. A model that was given stays its owner's to close."""
+
+    def __init__(self, settings: AgentSettings, given: Model | None) -> None:
+        self.is_embedded = not given and embedded_name(settings) is not None
+        self._settings = settings
+        self._given = given
+        self._loaded: Model | None = None
+        self._lock = threading.Lock()
+
+    def get(self) -> Model:
+        with self._lock:
+            try:
+                self._loaded = self._given or self._loaded or load_model(self._settings)
+            except InputError as error:  # It is no fault of the question that happened to come first.
+                raise SetupError(f"The model can't be loaded: {error}") from None
+            return self._loaded
+
+    def close(self) -> None:
+        with self._lock:
+            model, self._loaded = self._loaded, None
+        if model and model is not self._given:
+            model.close()
