@@ -131,10 +131,11 @@ class Search(Generic[State, Move]):
 
     def _update_best(self) -> None:
         """The best path may join the start of one rollout to the end of another, where they met in one state."""
-        node, options, discount = self.root, [], 1.0
-        while node.way_on and node.way_on.node and len(options) < self.depth:
-            options.append(node.way_on.option)
-            node, discount = node.way_on.node, discount * node.way_on.option.discount
+        options: list[Option[State, Move]] = []
+        node, discount = self.root, 1.0
+        while (edge := node.way_on) and edge.node and len(options) < self.depth:
+            options.append(edge.option)
+            node, discount = edge.node, discount * edge.option.discount
         if node.outcome and (self.best is None or discount * node.outcome > self.best.reward):
             self.best = Path(tuple(options), node.state, discount * node.outcome)
 

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.neatness import neatest
-from abacist.solver.algebra.normal import terms_of, tidy
+from abacist.solver.algebra.normal import add, scaled, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, linear_parts
-from abacist.solver.algebra.terms import Terms
+from abacist.solver.algebra.terms import Terms, build
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
 from abacist.solver.tree import (
@@ -107,9 +107,9 @@ class Line(Focus):
     @cached_property
     def difference(self) -> Expr:
         """Everything on the left, with no bracket opened."""
-        return tidy(total([self.left, *(-term for term in addends(self.right))]))
+        return build(add([terms_of(self.left), scaled(terms_of(self.right), -1)]))
 
-    @cached_property
+    @property
     def degree(self) -> int | None:
         """None unless both sides are polynomials in x."""
         left, right = degree_in(self.left, self.x), degree_in(self.right, self.x)

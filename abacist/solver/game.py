@@ -19,6 +19,7 @@ from abacist.solver.tree import Relation
 DISCOUNT = 0.95  # for each step
 PUCT_EXPLORATION = 0.5
 UCT_EXPLORATION = 1.4
+_STATES_FOR_POLISH = 80  # once there is an answer, a shorter one is not worth more states than this
 _MAX_GROWTH = 6  # a case this many times the size of the problem, and well over a line long, has gone astray
 
 
@@ -63,15 +64,14 @@ class Solving:
         return self.estimate(state) / 2
 
     def estimate(self, state: State) -> float:
-        return self.networks.values([self.features(state)])[0] if self.networks else 0.0
+        return self.networks.value(self.features(state)) if self.networks else 0.0
 
     def options(self, state: State) -> list[Option[State, Play]]:
         plays = self.plays(state)
         priors, estimates = [1.0] * len(plays), [0.5] * len(plays)
         if self.networks and len(plays) > 1:
             rows = [self.move_features(state, play, after) for after, play in plays.items()]
-            priors = self.networks.priors(rows, [play.rule.name for play in plays.values()])
-            estimates = self.networks.values([self.features(after) for after in plays])
+            priors, estimates = self.networks.judge(rows, [play.rule.name for play in plays.values()])
         return [
             Option(play, after, prior, estimate, DISCOUNT**play.cost)
             for (after, play), prior, estimate in zip(plays.items(), priors, estimates, strict=True)
@@ -149,5 +149,9 @@ def find_working(
     game = Solving(problem, load_networks(budget.weights), accepts)
     search = new_search(game, budget)
     expected = game.estimate(search.start)
-    search.run(budget.rollouts, budget.seconds, lambda path: path.reward >= expected * DISCOUNT**search.rollouts)
+
+    def is_good_enough(path: Working) -> bool:
+        return path.reward >= expected * DISCOUNT ** (search.rollouts + 1) or len(search.nodes) > _STATES_FOR_POLISH
+
+    search.run(budget.rollouts, budget.seconds, is_good_enough)
     return search

@@ -57,9 +57,10 @@ class Problem:
     @cached_property
     def in_decimals(self) -> bool:
         nodes = [node for part in self.parts for node in walk(part)]
+        if not any(type(node) is Num and node.value.denominator > 1 for node in nodes):
+            return False
         exponents = {node.exponent for node in nodes if isinstance(node, Pow)}
-        has_fraction = any(isinstance(node, Div) and literal(node) and node not in exponents for node in nodes)
-        return not has_fraction and any(isinstance(node, Num) and node.value.denominator > 1 for node in nodes)
+        return not any(isinstance(node, Div) and literal(node) and node not in exponents for node in nodes)
 
     def relations(self, clause: Iterable[Expr]) -> list[Relation]:
         """All that a solution of this clause must satisfy."""

@@ -7,7 +7,7 @@ import pytest
 from abacist.solver import solve
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.attention import foci_of
-from abacist.solver.conclusions.step_checks import check_play
+from abacist.solver.conclusions.step_checks import check_play, trial_points
 from abacist.solver.focus import Line, without_stand_ins
 from abacist.solver.game import Budget, Play, Solving, new_search, start_of
 from abacist.solver.interpreting import read_problem
@@ -60,7 +60,10 @@ def test_every_move_on_offer_does_what_its_rule_claims(family):
         search = new_search(Solving(problem, load_networks()), Budget(depth=25))
         best = search.run(2)
         for edge in (edge for node in search.nodes.values() for edge in node.edges or []):
-            assert check_play(problem, edge.option.move, best.end if best else ()), (text, edge.option.move.rule.name)
+            assert check_play(problem, edge.option.move, trial_points(problem, best.end if best else ())), (
+                text,
+                edge.option.move.rule.name,
+            )
 
 
 def _sign_changes(line, case, x, grid):

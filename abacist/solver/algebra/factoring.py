@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from abacist.solver.algebra.integers import divisors, exact_root
-from abacist.solver.algebra.normal import add, expand, expanded_terms, multiply, power, primitive, terms_of, tidy
+from abacist.solver.algebra.normal import add, expand, expanded_terms, power, primitive, terms_of, tidy
 from abacist.solver.algebra.polynomials import Dense, from_dense, long_division
 from abacist.solver.algebra.terms import (
     Exponent,
@@ -69,8 +69,14 @@ def common_factor(terms: Terms) -> tuple[Monomial, Terms]:
             shared.append((base, exponent))
         elif len(numbers) == len(exponents) and min(numbers) > 0:
             shared.append((base, min(numbers)))
-    inverse = power({tuple(shared): 1}, -1)
-    return tuple(shared), multiply(terms, inverse)
+    if not shared:
+        return (), terms
+    return tuple(shared), add(terms_of(build_term(_without(m, dict(shared)), value)) for m, value in terms.items())
+
+
+def _without(monomial: Monomial, shared: dict[Expr, Exponent]) -> Monomial:
+    rest = [(base, k - shared[base] if base in shared else k) for base, k in monomial if k != shared.get(base)]
+    return tuple((base, k if isinstance(k, Expr) else ratio(k)) for base, k in rest)
 
 
 @lru_cache(maxsize=2048)

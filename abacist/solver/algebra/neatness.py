@@ -6,7 +6,7 @@ from functools import lru_cache
 from abacist.solver.algebra.exact_values import in_sine_and_cosine
 from abacist.solver.algebra.factoring import Factors, as_fraction, factorise
 from abacist.solver.algebra.integers import prime_powers
-from abacist.solver.algebra.normal import expand, terms_of, tidy
+from abacist.solver.algebra.normal import expand, rational, terms_of, tidy
 from abacist.solver.algebra.terms import (
     as_tree,
 )
@@ -24,6 +24,7 @@ from abacist.solver.tree import (
     addends,
     literal,
     log,
+    number,
     rewrite,
     total,
     walk,
@@ -44,8 +45,10 @@ _INK: dict[type, float] = {Add: 0.4, Neg: 0.3, Div: 0.6, Pow: 0.1, Call: 1.5}
 @lru_cache(maxsize=4096)
 def neatest(expr: Expr) -> Expr:
     """The form in which to give an answer."""
+    if (value := rational(expr)) is not None:
+        return number(value)
     forms = [plain := tidy(expr)]
-    if plain.leaves < 2 or literal(plain) is not None or plain.leaves > 200:
+    if plain.leaves < 2 or plain.leaves > 200:
         return plain
     with suppress(TooLargeError):
         forms.append(expand(plain))
@@ -70,7 +73,7 @@ def _in_sine_and_cosine(node: Expr) -> Expr | None:
 
 def _one_fraction(expr: Expr) -> Expr:
     top, bottom = as_fraction(expr)
-    if bottom.symbols:
+    if bottom.symbols or not bottom.kinds.isdisjoint(LOGS):
         lowest = factorise(top / bottom)
         above = {base: k for base, k in lowest.powers.items() if isinstance(k, Expr) or k > 0}
         below = {base: -k for base, k in lowest.powers.items() if base not in above}

@@ -28,6 +28,7 @@ from abacist.solver.tree import (
     IMAGINARY,
     LOGS,
     ONE,
+    PI,
     Add,
     Call,
     Derivative,
@@ -254,6 +255,8 @@ def _root_of_product(monomial: Monomial, coefficient: Rational, exponent: Fracti
     """Take out of the root each factor that can safely leave it."""
     is_odd = exponent.denominator % 2
     free = [(b, k) for b, k in monomial if is_odd or is_never_negative(Pow(b, as_tree(k)))]
+    if len(free) < len(monomial):  # √(A/π) reads better than √A/√π
+        free = [(b, k) for b, k in free if b is not PI or isinstance(k, Expr) or (k * exponent).denominator == 1]
     trapped = tuple(factor for factor in monomial if factor not in free)
     parts = [_power_of_power(base, times, exponent) for base, times in free]
     if trapped:

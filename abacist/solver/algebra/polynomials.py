@@ -46,6 +46,7 @@ def coefficients(expr: Expr, x: Sym) -> dict[int, Expr] | None:
     return {degree: build(terms) for degree, terms in by_degree.items()}
 
 
+@lru_cache(maxsize=4096)
 def degree_in(expr: Expr, x: Sym) -> int | None:
     found = coefficients(expr, x)
     return None if found is None else max(found, default=0)

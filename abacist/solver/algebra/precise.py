@@ -1,4 +1,4 @@
-"""The value of an expression at one point: exact while it is rational, and to 70 digits once it isn't."""
+"""The value of an expression at one point: exact while it is rational, and to 120 digits once it isn't."""
 
 import math
 from collections.abc import Callable
@@ -28,8 +28,8 @@ from abacist.solver.tree import (
 
 Value: TypeAlias = Any  # an int, a Fraction, or one of mpmath's numbers
 
-DIGITS = 70
-_NOISE_BITS = 180  # a sum this much smaller than its terms is rounding error, and so is zero
+DIGITS = 120
+_NOISE_BITS = 270  # a sum this much smaller than its terms is rounding error, and so is zero
 _MAX_EXACT_BITS = 100_000
 _MAX_GROWTH = 10**9
 _EXACT = (int, Fraction)
@@ -61,8 +61,12 @@ class Point:
             known = self._known[expr] = self._compute(expr)
         return known
 
+    def gap(self, relation: Expr) -> Value:
+        left, right = relation.children
+        return add_up([self.value(left), -self.value(right)])
+
     def holds(self, relation: Relation) -> bool:
-        gap = add_up([self.value(relation.left), -self.value(relation.right)])
+        gap = self.gap(relation)
         if relation.op in ("=", "!="):
             return (not gap) == (relation.op == "=")
         if gap.imag:

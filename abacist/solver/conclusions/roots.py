@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.neatness import neatest
-from abacist.solver.algebra.precise import Point, equal
+from abacist.solver.algebra.precise import Point, add_up, equal, inexact
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.families import merged, surviving_members
@@ -14,7 +15,7 @@ from abacist.solver.conclusions.samples import assignments
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State
-from abacist.solver.tree import Expr, Relation, TooLargeError, UndefinedError, substitute
+from abacist.solver.tree import Expr, Neg, Relation, TooLargeError, UndefinedError, addends, substitute
 
 
 @dataclass
@@ -76,6 +77,7 @@ class _Checker:
         for relation in self.clauses[0]:
             try:
                 if not point.holds(relation):
+                    _refuse_near_miss(point, relation)
                     return self.mismatch(relation, values)
             except UndefinedError as error:
                 return str(error)
@@ -88,6 +90,14 @@ class _Checker:
                 left, right = (self.writer.maths(neatest(substitute(side, known))) for side in relation.children)
                 return f"the left side is then {left} but the right side is {right}"
         return f"it breaks {self.writer.maths(relation)}"
+
+
+def _refuse_near_miss(point: Point, relation: Relation) -> None:
+    """Cancellation can eat up even 120 digits, and a true root must not be rejected for that."""
+    terms = [point.value(term) for term in (*addends(relation.left), *map(Neg, addends(relation.right)))]
+    is_rounded = not all(isinstance(term, int | Fraction) for term in terms)
+    if is_rounded and relation.op == "=" and abs(add_up(terms)) < 1e-20 * max(abs(inexact(term)) for term in terms):
+        raise InconclusiveError("a root is too close to call")
 
 
 def conclude_roots(problem: Problem, state: State, may_have_false_roots: bool) -> Conclusion:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
-from abacist.solver.algebra.precise import Point, Value, close, equal, sign_of
+from abacist.solver.algebra.precise import Point, close, equal, sign_of
 from abacist.solver.calculus_focus import Differentiating, Integrating
 from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.conclusions.samples import assignments
@@ -18,20 +18,35 @@ from abacist.solver.tree import MIRRORED, Expr, Relation, Sym, substitute
 
 
 def check_steps(problem: Problem, working: Working) -> None:
+    points = trial_points(problem, working.end)
     for option in working.options:
-        if not check_play(problem, option.move, working.end):
+        if not check_play(problem, option.move, points):
             raise InconclusiveError(f"a step by the rule {option.move.rule.name} failed its check")
 
 
-def check_play(problem: Problem, play: Play, end: State) -> bool:
-    """A move that makes no exact claim is tested at the values that the working ended with."""
+def check_play(problem: Problem, play: Play, points: list[Point]) -> bool:
+    """A move that makes no exact claim is tested by whether its lines are true at the same points."""
+    if problem.kind == "equations" and _scales_difference(play, points[:2]):
+        return _keeps_direction(play)
     if not all(agree(first, second, problem.is_complex) for first, second in _claims(play)):
         return False
     if problem.kind != "equations" or play.rule.effect is Effect.BOUNDS:
         return True
     if play.move.factor is not None:
         return _keeps_direction(play)
-    return all(_keeps_truth(problem, play, values) for values in _candidates(problem, end))
+    return all(_keeps_truth(problem, play, point) for point in points)
+
+
+def _scales_difference(play: Play, points: list[Point]) -> bool:
+    """The commonest claim, at points that remember the values of earlier lines. If not, it gets a closer look."""
+    focus, factor = play.focus, play.move.factor
+    if not isinstance(focus, Line) or factor is None or play.move.claims:
+        return False
+    (line,) = play.move.branches[0].lines
+    try:
+        return all(equal(point.gap(line), point.value(factor) * point.gap(focus.relation)) for point in points)
+    except ArithmeticError:
+        return False
 
 
 def agree(first: Expr, second: Expr, is_complex: bool = False, points: int = 2) -> bool:
@@ -85,23 +100,20 @@ def _keeps_direction(play: Play) -> bool:
     return play.move.branches[0].lines[0].args[0] == (MIRRORED[focus.op] if is_negative else focus.op)
 
 
-def _candidates(problem: Problem, end: State) -> Iterator[dict[Sym, Value]]:
-    """Every value that the working ended with, false roots too, and two points that are nothing special."""
-    symbols = problem.symbols | {problem.counter}
-    plain = list(assignments(symbols, 2))
-    for values in plain:
-        values[problem.counter] = 1
-    yield from plain
-    for case in end[:12]:
+def trial_points(problem: Problem, end: State) -> list[Point]:
+    """Two points that are nothing special, and then each that the working ended with, false roots too."""
+    plain = [values | {problem.counter: 1} for values in islice(assignments(problem.symbols), 2)]
+    points = [Point(values, complex_allowed=problem.is_complex) for values in plain]
+    for case in end[:12] if problem.kind == "equations" else ():
         with suppress(ArithmeticError):
-            point = Point(plain[0], complex_allowed=problem.is_complex)
             lines = [line for line in case.lines if isinstance(line, Relation) and isinstance(line.left, Sym)]
-            yield plain[0] | {line.args[1]: point.value(line.right) for line in lines}
+            values = {line.args[1]: points[0].value(line.right) for line in lines}
+            points.append(Point(plain[0] | values, complex_allowed=problem.is_complex))
+    return points
 
 
-def _keeps_truth(problem: Problem, play: Play, values: dict[Sym, Value]) -> bool:
+def _keeps_truth(problem: Problem, play: Play, point: Point) -> bool:
     """A solution of the line before solves a line after. Unless roots may be added, the converse holds too."""
-    point = Point(values, complex_allowed=problem.is_complex)
     try:
         before = _holds(point, play.focus.case, play.focus.case.given)
     except ArithmeticError:

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy
 
+from abacist.solver.algebra.integers import checked
 from abacist.solver.algebra.normal import rational
 from abacist.solver.algebra.precise import DIGITS, Point, close, context
 from abacist.solver.algebra.signs import is_never_negative
@@ -79,7 +80,7 @@ def from_sympy(value: Any) -> Expr:
     try:
         tree = _tree(value)
         is_faithful = close(
-            Point(complex_allowed=bool(imaginary)).value(tree), context().mpc(str(real), str(imaginary)), 1e-40
+            Point(complex_allowed=bool(imaginary)).value(tree), context().mpc(str(real), str(imaginary)), 1e-95
         )
     except (InconclusiveError, ArithmeticError):
         is_faithful = False
@@ -88,7 +89,7 @@ def from_sympy(value: Any) -> Expr:
 
 def _tree(value: Any) -> Expr:
     if value.is_Rational:
-        return number(ratio(value.p, value.q))
+        return number(checked(ratio(value.p, value.q)))
     if value.is_Symbol:
         return Sym(value.name)
     if isinstance(value, sympy.core.function.AppliedUndef):

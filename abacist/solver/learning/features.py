@@ -49,6 +49,7 @@ _COUNTS = (
 _NOTHING = [0.0] * len(_COUNTS)
 STATE_SIZE = len(_FOCUS_KINDS) + 18 + len(_COUNTS)
 MOVE_SIZE = 2 * STATE_SIZE + len(_COUNTS) + 5
+FINISHES = MOVE_SIZE - 1  # the place of the feature that says that a move leaves nothing to do
 
 
 def state_features(problem: Problem, unfinished: list[Focus]) -> Features:

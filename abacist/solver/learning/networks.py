@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from abacist.errors import InputError
-from abacist.solver.learning.features import MOVE_SIZE, STATE_SIZE, Features
+from abacist.solver.learning.features import FINISHES, MOVE_SIZE, STATE_SIZE, Features
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("weights.safetensors")
@@ -61,25 +61,43 @@ class Networks:
         """Row 0 is for any rule that is newer than the weights."""
         return {name: row for row, name in enumerate(self.rules, 1)}
 
-    def priors(self, moves: list[Features], rules: list[str]) -> list[float]:
-        scores = self._run("policy", moves, self.weights["policy.rules"][[self.rows.get(name, 0) for name in rules]])
+    def judge(self, moves: list[Features], rules: list[str]) -> tuple[list[float], list[float]]:
+        """The prior of each move, and the value of the state that it leads to."""
+        offsets, layers = self._side_by_side
+        signal = np.array(moves, "f4") @ layers[0][0] + offsets[[self.rows.get(name, 0) for name in rules]]
+        for weight, bias in layers[1:]:
+            signal = np.maximum(signal, 0) @ weight + bias
+        scores, values = signal.T.tolist()
         top = max(scores)
         weights = [math.exp(score - top) for score in scores]
-        share = 0.97 / sum(weights)
-        return [share * weight + 0.03 / len(rules) for weight in weights]  # no move is ever ruled out
+        share, floor = 0.97 / sum(weights), 0.03 / len(rules)  # no move is ever ruled out
+        estimates = [1.0 if move[FINISHES] else _sigmoid(value) for move, value in zip(moves, values, strict=True)]
+        return [share * weight + floor for weight in weights], estimates
 
-    def values(self, states: list[Features]) -> list[float]:
-        """A finished state's features are all zero, and it is worth 1."""
-        scores = zip(self._run("value", states), states, strict=True)
-        return [0.5 + 0.5 * math.tanh(score / 2) if any(state) else 1.0 for score, state in scores]
+    def value(self, state: Features) -> float:
+        signal = np.array(state, "f4")
+        for layer in range(len(LAYERS["value"]) - 1):
+            signal = np.maximum(signal, 0) @ self.weights[f"value.{layer}.weight"] + self.weights[f"value.{layer}.bias"]
+        return _sigmoid(float(signal[0]))
 
-    def _run(self, name: str, rows: list[Features], offset: Any = 0) -> list[float]:
-        signal = np.array(rows, "f4") @ self.weights[f"{name}.0.weight"] + self.weights[f"{name}.0.bias"] + offset
-        for layer in range(1, len(LAYERS[name]) - 1):
-            signal = (
-                np.maximum(signal, 0) @ self.weights[f"{name}.{layer}.weight"] + self.weights[f"{name}.{layer}.bias"]
-            )
-        return signal[:, 0].tolist()
+    @cached_property
+    def _side_by_side(self) -> tuple[Any, list[tuple[Any, Any]]]:
+        """Both networks as one, since at this size each call into NumPy costs more than its arithmetic."""
+        layers = []
+        for layer in range(len(LAYERS["value"]) - 1):
+            policy, value = (self.weights[f"{name}.{layer}.weight"] for name in LAYERS)
+            if layer:
+                weight = np.block([[policy, np.zeros_like(value)], [np.zeros_like(policy), value]])
+            else:  # a move's row starts with the old state and the change, whose sum is the new state
+                padding = np.zeros((MOVE_SIZE - 2 * STATE_SIZE, value.shape[1]), "f4")
+                weight = np.hstack([policy, np.vstack([value, value, padding])])
+            layers.append((weight, np.concatenate([self.weights[f"{name}.{layer}.bias"] for name in LAYERS])))
+        rules = self.weights["policy.rules"]
+        return np.hstack([rules, np.zeros_like(rules)]) + layers[0][1], layers
+
+
+def _sigmoid(score: float) -> float:
+    return 0.5 + 0.5 * math.tanh(score / 2)
 
 
 @cache

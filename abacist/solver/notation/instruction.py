@@ -76,6 +76,7 @@ _CONNECTIVES = [
     (_pattern("或者?"), "∨"),
     (_pattern(rf"(?<![\d\\])(?<!\\right)[.?]{_END}|[.?]\s*$(?<!\\right\.)|\.(?=\s+$)"), ""),
 ]
+_COMMON_FUNCTION = re.compile(r"(?:sqrt|sin|cos|tan|ln|log)\(")  # no sign that there are words to look for
 _APPLICATION = re.compile(r"(?<![A-Za-z])([A-Za-z])('*)\(([a-z])\)")
 
 
@@ -100,7 +101,7 @@ class Instruction:
 
 def read_instruction(source: Source) -> Instruction:
     result = Instruction(source)
-    if re.search(r"[A-Za-z]{2}|[^\x00-\x7f]|[?]|\.\s*$", source.text):
+    if re.search(r"[A-Za-z]{2}|[^\x00-\x7f]|[?]|\.\s*$", _COMMON_FUNCTION.sub("(", source.text)):
         _take_endings(result)
         result.take(next(filter(None, (opening.match(result.source.text) for opening in _OPENINGS))))
         if match := _VARIABLE_BEFORE_LIMITS.search(result.source.text):

@@ -79,10 +79,9 @@ def make_one_side_zero(at: Line) -> Iterator[Move]:
 )
 def isolate(at: Line) -> Iterator[Move]:
     """Get one root, absolute value, exponential or logarithm on its own."""
-    terms = terms_of(at.difference)
-    varying, _ = at.terms(at.difference)
-    if len(varying) < 2 or at.degree is not None:
+    if at.degree is not None or len(varying := at.terms(at.difference)[0]) < 2:
         return
+    terms = terms_of(at.difference)
     for monomial in [monomial for monomial in varying if _is_wrapped(monomial, at)][:3]:
         sign = 1 if terms[monomial] > 0 else -1
         alone = build({monomial: terms[monomial] * sign})

@@ -24,10 +24,12 @@ from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, 
 )
 def substitute(at: Line) -> Iterator[Move]:
     """Name the part through which the unknown always appears."""
+    if at.degree == 1:
+        return
     is_plain_quadratic = at.degree == 2 and not any(
         isinstance(base, Add) for term in terms_of(at.difference) for base, _ in term
     )
-    if at.degree == 1 or is_plain_quadratic or len(at.case.stand_ins) > 1 or _occurrences(at.difference, at.x) < 2:
+    if is_plain_quadratic or len(at.case.stand_ins) > 1 or _occurrences(at.difference, at.x) < 2:
         return
     u = at.fresh()
     for kernel in _kernels(at.difference, at.x):

@@ -19,6 +19,7 @@ from abacist.solver.tree import (
     Expr,
     Rational,
     Relation,
+    Sym,
     UndefinedError,
     addends,
     equation,
@@ -28,7 +29,7 @@ from abacist.solver.tree import (
     substitute,
 )
 
-_MOST_CHOICES = 9  # of one rule, so that a large system doesn't flood the search
+_MOST_CHOICES = 6  # of one rule, so that a large system doesn't flood the search
 
 
 def _with(lines: list[Relation], changes: dict[int, Relation]) -> list[Relation]:
@@ -99,10 +100,31 @@ def substitute_into_others(at: System) -> Iterator[Move]:
 @rule({"x - 5y = 13, 4x - 3y = 1": "x = 5y + 13, 4x - 3y = 1"}, complex_numbers=True)
 def solve_for_one(at: System) -> Iterator[Move]:
     """Solve one equation for an unknown that is linear in it."""
-    yield from islice(sorted(_isolations(at), key=lambda move: move.awkwardness), _MOST_CHOICES)
+    choices = list(_linear_unknowns(at))
+    is_linear = all(
+        len(monomial) < 2 and all(base in at.problem.unknowns and k == 1 for base, k in monomial)
+        for line in at.equations
+        for monomial in expanded_terms(line.difference)
+    )
+    easy = [choice for choice in choices if literal(choice[2]) in (1, -1)]
+    # Where elimination is on offer, a teacher only solves for an unknown if that brings no fractions.
+    for index, x, coefficient, rest in ((easy[:2] or choices[:1]) if is_linear and _is_coupled(at) else choices)[
+        :_MOST_CHOICES
+    ]:
+        sign = -1 if is_negative(coefficient) else 1
+        solved = equation(x, tidy(build(scaled(terms_of(rest), -sign)) / tidy(sign * coefficient)))
+        yield becomes(
+            say(f"Solve equation {index + 1} for {{}}", x),
+            *_with(at.equations, {index: solved}),
+            needs=[] if at.unknowns_in(coefficient) else non_zero(coefficient),
+            claims=((solved.difference * coefficient, at.equations[index].difference),),
+            awkwardness=1.5 * ("Div" in solved.kinds and not at.problem.in_decimals),
+            choice=solved.right,
+        )
 
 
-def _isolations(at: System) -> Iterator[Move]:
+def _linear_unknowns(at: System) -> Iterator[tuple[int, Sym, Expr, Expr]]:
+    """An equation, an unknown that it can be solved for, its coefficient and the rest."""
     lines = at.equations
     if any(_is_isolated(at, line) and not at.unknowns_in(line.right) and _uses(lines, line.left) > 1 for line in lines):
         return  # a known value is waiting to be substituted
@@ -113,16 +135,11 @@ def _isolations(at: System) -> Iterator[Move]:
         for x in present:
             parts = linear_parts(line.difference, x)
             if parts and _can_divide(at, line, *parts):
-                sign = -1 if is_negative(parts[0]) else 1
-                solved = equation(x, tidy(build(scaled(terms_of(parts[1]), -sign)) / tidy(sign * parts[0])))
-                claim = solved.difference * parts[0], line.difference
-                awkwardness = 1.5 * ("Div" in solved.kinds and not at.problem.in_decimals)
-                needs = [] if at.unknowns_in(parts[0]) else non_zero(parts[0])
-                reason = say(f"Solve equation {index + 1} for {{}}", x)
-                changed = _with(lines, {index: solved})
-                yield becomes(
-                    reason, *changed, needs=needs, claims=(claim,), awkwardness=awkwardness, choice=solved.right
-                )
+                yield index, x, *parts
+
+
+def _is_coupled(at: System) -> bool:
+    return all(_uses(at.equations, x) != 1 for x in at.problem.unknowns)
 
 
 def _uses(lines: list[Relation], x: Expr) -> int:
@@ -150,9 +167,12 @@ def eliminate(at: System) -> Iterator[Move]:
     ]
     if not all(_is_standard(at, lines[k]) for k in active):
         return
-    choices = [(pivot, monomial) for pivot in active for monomial in terms_of(lines[pivot].left)]
-    choices.sort(key=lambda choice: magnitude(terms_of(lines[choice[0]].left)[choice[1]]))
-    for pivot, monomial in choices[: _MOST_CHOICES if len(active) < 5 else 2]:
+    rows = {k: terms_of(lines[k].left) for k in active}
+    monomials = dict.fromkeys(monomial for row in rows.values() for monomial in row)
+    for monomial in islice(monomials, _MOST_CHOICES if len(active) < 5 else 2):
+        pivot = min(
+            (k for k in active if monomial in rows[k]), key=lambda k: (magnitude(rows[k][monomial]), len(rows[k]))
+        )
         targets = [k for k in active if k != pivot and monomial in terms_of(lines[k].left)]
         if targets:
             yield _elimination(at, pivot, targets, monomial)
