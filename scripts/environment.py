@@ -99,7 +99,7 @@ def install_llama(mark: Path) -> None:
     if not (shutil.which("c++") or os.environ.get("CXX")):
         say("There is no C++ compiler for llama.cpp, so the embedded model will run on PyTorch, more slowly.")
     else:
-        say("Compiling llama.cpp for this processor, once. It takes about five minutes on two cores.")
+        say("Compiling llama.cpp for this processor, once. It takes five to ten minutes on two cores.")
         if not uv("--editable", ".[llama]", CMAKE_ARGS=f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}"):
             return
         say("llama.cpp couldn't be installed, so the embedded model will run on PyTorch, more slowly.")
