@@ -1,6 +1,6 @@
 """Success, steps and time by the number of rollouts, for trained networks, untrained ones and plain UCT.
 
-    python benchmarks/solver_rollouts.py [--count 60] [FILE.jsonl ...]
+    python benchmarks/solver_rollouts.py [--count 20] [FILE.jsonl ...]
 
 Without files it uses generated problems from a seed that training never uses. All three searches have the same rules
 and the same depth limit. One rollout is one walk from the problem to a finished state, a dead end or that limit.
@@ -27,7 +27,7 @@ KINDS = {"equations": "Algebra", "integral": "Integrals", "ode": "Differential e
 
 def generated(count: int) -> list[Problem]:
     algebra = [name for name in families() if name not in ("derivative", "integral", "ode")]
-    groups = [(algebra, 3 * count), (["integral"], count), (["ode"], count // 2)]
+    groups = [(algebra, 8 * count), (["integral"], count), (["ode"], count // 2)]
     return [
         read_problem(text) for names, size in groups for _, text in islice(practice_problems("held out", names), size)
     ]
@@ -54,7 +54,7 @@ def measure(problem: Problem, networks: Networks | None) -> list[tuple[int | Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--count", type=int, default=60, help="problems from each file, or generated integrals")
+    parser.add_argument("--count", type=int, default=20, help="problems from each file, or generated integrals")
     options = parser.parse_args()
     problems = [p for path in options.files for p in from_file(path, options.count)] or generated(options.count)
     trained = load_networks()

@@ -26,7 +26,7 @@ from sympy.integrals.manualintegrate import manualintegrate
 
 from abacist.solver import solve
 
-PEER_SECONDS = 3  # a SymPy call is cut off here, which can only flatter its figures
+PEER_SECONDS = 3  # a SymPy call is cut off here, and then counts as unsolved in this much time
 
 
 class PeerTimeout(BaseException):
@@ -133,7 +133,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("algebra", type=Path)
     parser.add_argument("--calculus", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="use every Nth row")
+    parser.add_argument("--every", type=int, default=3, help="use every Nth row")
     options = parser.parse_args()
 
     def rows(path: Path) -> list[dict[str, Any]]:

@@ -51,12 +51,12 @@ MAX_PRODUCTS = 20_000  # of one term by another, in one multiplication
 MAX_EXPANDED_POWER = 60
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def tidy(expr: Expr) -> Expr:
     return build(terms_of(expr))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def expand(expr: Expr) -> Expr:
     return build(expanded_terms(expr))
 
@@ -66,7 +66,7 @@ def rational(expr: Expr) -> Rational | None:
     return as_rational(terms_of(expr))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def terms_of(expr: Expr) -> Terms:
     check_time()
     match expr:
@@ -91,7 +91,7 @@ def terms_of(expr: Expr) -> Terms:
     return _atom(expr)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def expanded_terms(expr: Expr) -> Terms:
     return _opened(terms_of(expr))
 

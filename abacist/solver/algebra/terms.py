@@ -35,7 +35,7 @@ Terms: TypeAlias = dict[Monomial, Rational]  # never changed once built, since t
 _FUNCTION_ORDER = ("abs", "sin", "cos", "sec", "csc", "tan", "cot")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def order(base: Expr) -> tuple[int, str]:
     """Where a factor is written: 2πx·e^x·(x + 1)·sin x."""
     match base:
@@ -89,7 +89,7 @@ def build(terms: Terms) -> Expr:
     return Add(*parts) if len(parts) > 1 else parts[0] if parts else ZERO
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def build_term(monomial: Monomial, coefficient: Rational = 1) -> Expr:
     if monomial and isinstance(last := monomial[-1][0], Integral) and monomial[-1][1] == 1:
         return product([build_term(monomial[:-1], coefficient), last])  # (1/2)∫f dx, not ∫f dx/2
@@ -127,7 +127,7 @@ def _constant_place(monomial: Monomial) -> tuple[object, ...]:
     return (any(base is IMAGINARY for base, _ in monomial), is_surd, _place(monomial)[1:])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _place(monomial: Monomial) -> tuple[object, ...]:
     degree = sum(
         1 if isinstance(power, Expr) else power * (0.99 if isinstance(base, Call) else 1)
