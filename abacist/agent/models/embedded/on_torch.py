@@ -85,6 +85,6 @@ class TorchModel:
                 raise CancelledError("The reply was cancelled.")
             with torch.inference_mode():
                 tokens = torch.tensor([unread], device=self._device)
-                output = self._network(tokens, past_key_values=self._cache, use_cache=True, logits_to_keep=1)
+                output = self._network(tokens, cache=self._cache, use_cache=True, logits_to_keep=1)
             self._cached += unread
         return output.logits[0, -1].float().cpu().numpy()
