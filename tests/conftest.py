@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -8,6 +9,8 @@ from abacist import Sandbox
 for name in [name for name in os.environ if name.startswith(("ABACIST_", "OPENAI_")) and name != "ABACIST_CACHE_DIR"]:
     del os.environ[name]
 os.environ["ABACIST_BASE_IMAGE"] = "host"
+# A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")
