@@ -38,7 +38,7 @@ def test_with_no_model_it_computes_survives_killed_containers_and_finishes_its_w
 
         doomed = server.begin(session, {"code": FOREVER})
         until(lambda: server.metric("abacist_running"))
-        assert kill_containers(ids) == 1
+        assert kill_containers(ids) in (1, 2)  # The question may have warmed one too.
         result = json.load(doomed.getresponse())
         assert (result["status"], result["state_lost"]) == ("error", True)
         assert "stopped from outside" in result["stderr"]
