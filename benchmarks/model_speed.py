@@ -134,7 +134,7 @@ def main():
             agents = [Agent(model, sandbox=sandbox, max_tokens=600) for model in (ours, peer)]
             for agent in agents:
                 agent.ask("What is 2 + 2?")  # Both have now read the system prompt and the examples.
-            whole_questions("A question, asked alone", [[question] for question in questions[:5]], agents)
+            whole_questions("A question, asked alone", [[question] for question in questions[:3]], agents)
             whole_questions("A question, of eight at once", [questions[8:]], agents)
     cold, warm = first_token(weights, options.threads)
     print(f"\nFirst token of ask: {cold:.1f} s without the cached prompt, {warm:.1f} s with it ({warm / cold:.2f}).")

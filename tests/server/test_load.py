@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from abacist import Sandbox
+from abacist.server.settings import ServerSettings
 from benchmarks.server_load import ORDINARY, faults, judge, loading
 from tests.scripted import ScriptedModel
 from tests.server.serving import PATIENCE, containers, sandbox_ids, serving, until
@@ -25,7 +26,8 @@ def test_mixed_requests_get_their_own_replies():
         until(lambda: load.server.busy_containers() == len(load.sessions))
         # Docker takes a moment to remove a container that was replaced.
         ids = sandbox_ids(load.server)
-        until(lambda: len(containers(ids, stopped_too=True)) == load.server.metric("abacist_containers") <= 6)
+        most = 2 * 2 + ServerSettings().max_sessions  # Two pools, and room for the kept sessions.
+        until(lambda: len(containers(ids, stopped_too=True)) == load.server.metric("abacist_containers") <= most)
         assert "Traceback" not in load.server.log()
 
 

@@ -63,9 +63,10 @@ def test_a_callers_mode_holds_for_that_call_alone(client, script):
     assert "result" in [step["kind"] for step in client.post("/ask", json={"question": "Again?"}).json()["steps"]]
 
 
-def test_an_installation_without_the_embedded_model_says_what_to_set(client, monkeypatch):
-    monkeypatch.setattr("abacist.server.service.find_spec", lambda _: None)
-    reply = client.post("/ask", json={"question": "Six sevens?"})
+def test_an_installation_without_the_embedded_model_says_what_to_set(docker_sandbox, monkeypatch):
+    monkeypatch.setattr("abacist.agent.models.loading.find_spec", lambda _: None)
+    with serving(None, docker_sandbox) as client:
+        reply = client.post("/ask", json={"question": "Six sevens?"})
     assert reply.status_code == 503
     assert "ABACIST_BASE_URL" in reply.json()["error"]["message"]
 
