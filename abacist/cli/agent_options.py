@@ -2,15 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated
 
 from abacist.agent import Agent, AgentSettings
-from abacist.cli.options import option
 from abacist.sandbox import Sandbox, SandboxSettings
-
-Files = Annotated[list[Path] | None, option("--file", "A file for the code's working folder. Repeatable.")]
-SaveTo = Annotated[Path, option("--save-to", "Where plots and written files are saved.")]
 
 
 @contextmanager

@@ -6,9 +6,9 @@ import typer
 
 from abacist.agent import AgentSettings, Answer
 from abacist.agent.conversation import MAX_QUESTION_CHARACTERS
-from abacist.cli.agent_options import Files, SaveTo, open_agent
+from abacist.cli.agent_options import open_agent
 from abacist.cli.console import print_json
-from abacist.cli.options import JsonFlag
+from abacist.cli.options import Files, JsonFlag, SaveTo
 from abacist.cli.result_view import DEFAULT_FOLDER
 from abacist.cli.setting_options import with_settings
 from abacist.cli.step_view import show_steps

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from abacist.agent import Agent, AgentSettings, Conversation
 from abacist.agent.saved_chat import load_chat, save_chat
-from abacist.cli.agent_options import Files, SaveTo, open_agent
+from abacist.cli.agent_options import open_agent
 from abacist.cli.console import err, printable, show_error
+from abacist.cli.options import Files, SaveTo
 from abacist.cli.result_view import DEFAULT_FOLDER
 from abacist.cli.setting_options import with_settings
 from abacist.cli.step_view import show_steps

@@ -23,6 +23,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(value), flush=True)
 
 
+def show_line(text: str, style: str | None = None) -> None:
+    out.print(printable(text), style=style)
+
+
 def show_error(message: str) -> None:
     err.print(f"error: {printable(message)}", style="red")
 

@@ -1,12 +1,11 @@
 """`abacist exec`: run a Python file in the sandbox."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from abacist.cli.console import print_json
-from abacist.cli.options import JsonFlag, option
+from abacist.cli.options import Files, JsonFlag, SaveTo
 from abacist.cli.result_view import DEFAULT_FOLDER, show_result
 from abacist.cli.setting_options import with_settings
 from abacist.reading import read_text
@@ -18,8 +17,8 @@ from abacist.sandbox.session import MAX_CODE_CHARACTERS
 def command(
     script: Annotated[str, typer.Argument(metavar="FILE", help="A Python file, or - for standard input.")],
     sandbox: SandboxSettings,
-    files: Annotated[list[Path] | None, option("--file", "A file for the code's working folder. Repeatable.")] = None,
-    save_to: Annotated[Path, option("--save-to", "Where plots and written files are saved.")] = DEFAULT_FOLDER,
+    files: Files = None,
+    save_to: SaveTo = DEFAULT_FOLDER,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a Python file in the sandbox."""

@@ -1,5 +1,6 @@
 """Options that each have an `ABACIST_*` variable."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,3 +13,5 @@ def option(flag: str, help: str, **details: Any) -> Any:
 
 
 JsonFlag = Annotated[bool, option("--json", "Print JSON alone on standard output.")]
+Files = Annotated[list[Path] | None, option("--file", "A file for the code's working folder. Repeatable.")]
+SaveTo = Annotated[Path, option("--save-to", "Where plots and written files are saved.")]

@@ -3,7 +3,7 @@
 from rich.text import Text
 from rich.tree import Tree
 
-from abacist.cli.console import out, printable, show_error
+from abacist.cli.console import out, printable, show_error, show_line
 from abacist.solver import SearchNode, Solution
 
 _METHODS = {
@@ -17,13 +17,13 @@ def show_solution(solution: Solution) -> None:
     if solution.status == "invalid":
         show_error(solution.error or "The problem could not be read.")
         return
-    _line(solution.read_as, "bold")
+    show_line(solution.read_as, "bold")
     for note in solution.notes:
-        _line(note, "dim")
+        show_line(note, "dim")
     out.print()
     for number, step in enumerate(solution.steps, 1):
-        _line(f"{number:>3}. {step.reason}", "cyan")
-        _line(f"       {step.result}")
+        show_line(f"{number:>3}. {step.reason}", "cyan")
+        show_line(f"       {step.result}")
     if solution.steps:
         out.print()
     _show_answer(solution)
@@ -41,23 +41,19 @@ def latex_of(solution: Solution) -> str:
     return "\n".join(["\\begin{align*}", *lines, "\\end{align*}"])
 
 
-def _line(text: str, style: str | None = None) -> None:
-    out.print(printable(text), style=style)
-
-
 def _show_answer(solution: Solution) -> None:
     if solution.status == "unsolved":
-        _line(solution.error or "I couldn't solve this.", "yellow")
+        show_line(solution.error or "I couldn't solve this.", "yellow")
         return
-    _line(f"Answer: {solution.answer}", "bold green")
+    show_line(f"Answer: {solution.answer}", "bold green")
     if solution.approximation:
-        _line(f"        {solution.approximation}")
+        show_line(f"        {solution.approximation}")
     if solution.conditions:
-        _line("Provided that " + ", ".join(solution.conditions))
+        show_line("Provided that " + ", ".join(solution.conditions))
     if solution.method in _METHODS:
-        _line(_METHODS[solution.method], "yellow")
+        show_line(_METHODS[solution.method], "yellow")
     if not solution.complete:
-        _line("There may be other solutions.", "yellow")
+        show_line("There may be other solutions.", "yellow")
 
 
 def _branch(node: SearchNode) -> Tree:

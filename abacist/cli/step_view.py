@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.syntax import Syntax
 
 from abacist.agent.steps import Answer, Code, Critique, Delta, Note, Ran, Solved, Step, Text, Thinking, Votes
-from abacist.cli.console import out, printable, show_error
+from abacist.cli.console import out, printable, show_error, show_line
 from abacist.cli.result_view import show_result
 from abacist.cli.solution_view import show_solution
 from abacist.errors import CancelledError
@@ -45,9 +45,9 @@ class _View:
             case Text() | Thinking() if step.kind in self._streamed:
                 self._streamed.remove(step.kind)
             case Text(text):
-                _line(text)
+                show_line(text)
             case Thinking(text):
-                _line(text, "dim italic")
+                show_line(text, "dim italic")
             case Code(code):
                 out.print(_highlighted(code), soft_wrap=False)
             case Ran():
@@ -57,12 +57,12 @@ class _View:
             case Solved(_, solution):
                 show_solution(solution)
             case Note(text):
-                _line(f"· {text}", "yellow")
+                show_line(f"· {text}", "yellow")
             case Critique(text):
-                _line(f"Critique: {text}", "magenta")
+                show_line(f"Critique: {text}", "magenta")
             case Votes(tally, samples, agreement):
                 counts = "; ".join(f"{count} for {answer}" for answer, count in tally.items()) or "none"
-                _line(f"Votes of {samples} samples: {counts}. Agreement {agreement:.0%}.", "yellow")
+                show_line(f"Votes of {samples} samples: {counts}. Agreement {agreement:.0%}.", "yellow")
             case Answer():
                 _show_answer(step)
 
@@ -88,10 +88,6 @@ class _View:
             self._code = (self._code + delta.text)[-2000:]
 
 
-def _line(text: str, style: str | None = None) -> None:
-    out.print(printable(text), style=style)
-
-
 def _highlighted(code: str) -> Padding:
     syntax = Syntax(printable(code).strip("\n"), "python", theme="ansi_dark", word_wrap=True)
     return Padding(syntax, (1, 0, 1, 4), expand=False)
@@ -102,8 +98,8 @@ def _show_answer(answer: Answer) -> None:
     if answer.error:
         show_error(answer.error)
     elif answer.answer is None:
-        _line(f"\n{_ENDINGS[answer.status]}", "yellow")
+        show_line(f"\n{_ENDINGS[answer.status]}", "yellow")
     elif usage.model_calls:  # Otherwise the solver has just shown it.
-        _line(f"\nAnswer: {answer.answer}", "bold green")
+        show_line(f"\nAnswer: {answer.answer}", "bold green")
     tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out" if usage.model_calls else "0 tokens"
-    _line(f"{tokens}, {answer.seconds:.1f} s", "dim")
+    show_line(f"{tokens}, {answer.seconds:.1f} s", "dim")
