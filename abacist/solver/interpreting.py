@@ -10,13 +10,14 @@ from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.notation.instruction import Instruction, read_instruction
 from abacist.solver.notation.names import GREEK, is_word
-from abacist.solver.notation.parser import UNSTATED, parse, parse_expression
+from abacist.solver.notation.parser import parse, parse_expression
 from abacist.solver.notation.source import Source
 from abacist.solver.problem import InitialValue, Problem
 from abacist.solver.tree import (
     IMAGINARY,
     INFINITY,
     ONE,
+    UNSTATED,
     Derivative,
     E,
     Expr,

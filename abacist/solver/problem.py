@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from abacist.solver.notation.parser import UNSTATED
 from abacist.solver.tree import (
+    UNSTATED,
     Div,
     Expr,
     Num,
@@ -18,24 +18,66 @@ from abacist.solver.tree import (
     walk,
 )
 
+Task = Literal[
+    "equations",
+    "derivative",
+    "integral",
+    "ode",
+    "ode_system",
+    "evaluate",
+    "simplify",
+    "expand",
+    "factor",
+    "divide",
+    "partial_fractions",
+    "expand_log",
+    "condense_log",
+    "domain",
+    "inverse_function",
+    "critical_points",
+    "limit",
+    "sum",
+    "converges",
+    "series",
+    "matrix",
+    "matrix_inverse",
+    "determinant",
+    "row_reduce",
+    "eigenvalues",
+    "eigenvectors",
+]
+
 
 class InitialValue(NamedTuple):
     order: int
     at: Expr
     value: Expr
+    function: Sym | None = None  # which one, in a system
 
 
 @dataclass(frozen=True)
 class Problem:
-    kind: Literal["equations", "derivative", "integral", "ode"]
+    kind: Task
     clauses: tuple[tuple[Expr, ...], ...]  # joined by "or"; the parts of each are joined by "and"
     unknowns: tuple[Sym, ...]
     variable: Sym = UNSTATED  # of calculus
     interval: tuple[Relation, ...] = ()
     is_complex: bool = False
     initial_values: tuple[InitialValue, ...] = ()
-    at: Expr | None = None  # where a derivative is wanted
+    at: Expr | None = None  # where a derivative is wanted, or the centre of a Taylor polynomial
     notes: tuple[str, ...] = ()
+    values: tuple[tuple[Sym, Expr], ...] = ()  # to put in before evaluating
+    positive: frozenset[Sym] = frozenset()  # letters that the text says are positive, or not negative
+    function: str = ""  # the f of f(x) = …, or the y of y = …
+    degree: int = 0  # of a Taylor polynomial
+    asks_absolute: bool = False  # whether a series converges absolutely or conditionally
+    asked: tuple[Sym, ...] = ()  # the unknowns to report, where that is not all of them
+    number_set: Literal["", "rational", "integer"] = ""  # the only solutions that are wanted
+
+    @property
+    def expression(self) -> Expr:
+        """What a task other than solving works on."""
+        return self.clauses[0][0]
 
     @cached_property
     def parts(self) -> list[Expr]:

@@ -6,7 +6,7 @@ Equal trees are one object, so comparing and hashing cost nothing, and whatever 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, Self, TypeAlias
@@ -208,6 +208,66 @@ class Integral(Expr):
         return self.children[2:]
 
 
+class Limit(Expr):
+    """`side` is "+" from the right, "-" from the left, or "" from both."""
+
+    __match_args__ = ("body", "variable", "point", "side")
+    __slots__ = __match_args__
+    body: Expr
+    variable: Sym
+    point: Expr
+    side: str
+
+
+class Sum(Expr):
+    __match_args__ = ("body", "variable", "first", "last")
+    __slots__ = __match_args__
+    body: Expr
+    variable: Sym
+    first: Expr
+    last: Expr
+
+
+class Factorial(Expr):
+    __match_args__ = ("inner",)
+    __slots__ = __match_args__
+    inner: Expr
+
+
+class Binomial(Expr):
+    __match_args__ = ("top", "bottom")
+    __slots__ = __match_args__
+    top: Expr
+    bottom: Expr
+
+
+class Percent(Expr):
+    __match_args__ = ("inner",)
+    __slots__ = __match_args__
+    inner: Expr
+
+
+class Matrix(Expr):
+    """Its entries follow `width`, row by row. `matrix` builds one from rows. In a product, the order matters."""
+
+    __match_args__ = ("width",)
+    __slots__ = __match_args__
+    width: int
+
+    @property
+    def rows(self) -> tuple[tuple[Expr, ...], ...]:
+        return tuple(self.children[start : start + self.width] for start in range(0, len(self.children), self.width))
+
+
+class MatrixCall(Expr):
+    """`name` is one of det, transpose, trace and rank."""
+
+    __match_args__ = ("name", "argument")
+    __slots__ = __match_args__
+    name: str
+    argument: Expr
+
+
 class Relation(Expr):
     """`op` is one of = != < <= > >=."""
 
@@ -233,6 +293,7 @@ INVERSE_HYPERBOLIC = frozenset(["asinh", "acosh", "atanh"])
 LOGS = frozenset(["ln", "log"])
 FUNCTIONS = TRIG | INVERSE_TRIG | HYPERBOLIC | INVERSE_HYPERBOLIC | LOGS | {"abs"}
 
+UNSTATED = Sym("?")  # the variable of y', or of an integral with no dx, until the whole problem is known
 ZERO, ONE, TWO, TEN = Num(0), Num(1), Num(2), Num(10)
 HALF = Div(ONE, TWO)
 PI, E, IMAGINARY, INFINITY = Const("pi"), Const("e"), Const("i"), Const("oo")
@@ -276,6 +337,10 @@ def literal(expr: Expr) -> Rational | None:
 
 def equation(left: Expr, right: Expr | Rational = 0) -> Relation:
     return Relation("=", left, _expr(right))
+
+
+def matrix(rows: Sequence[Sequence[Expr]]) -> Matrix:
+    return Matrix(len(rows[0]), *(entry for row in rows for entry in row))
 
 
 def sqrt(expr: Expr) -> Expr:

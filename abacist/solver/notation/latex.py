@@ -10,19 +10,26 @@ from abacist.solver.tree import (
     TEN,
     TRIG,
     Add,
+    Binomial,
     Call,
     Const,
     Derivative,
     Div,
     Expr,
+    Factorial,
     Foreign,
     Integral,
+    Limit,
+    Matrix,
+    MatrixCall,
     Mul,
     Neg,
     Num,
+    Percent,
     Pow,
     Relation,
     Root,
+    Sum,
     Sym,
 )
 
@@ -50,7 +57,7 @@ def latex(expr: Expr) -> str:
         case Neg(inner):
             return "-" + _bracketed(inner, Add, Neg)
         case Mul((first, *rest)):
-            return _bracketed(first, Add, Neg) + "".join(map(_later_factor, rest))
+            return _bracketed(first, Add, Neg, Limit, Sum) + "".join(map(_later_factor, rest))
         case Div(top, bottom):
             return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
         case Pow(base, exponent):
@@ -67,6 +74,22 @@ def latex(expr: Expr) -> str:
         case Integral(body, variable):
             limits = "_{{{}}}^{{{}}}".format(*map(latex, expr.limits)) if expr.limits else ""
             return rf"\int{limits} {_bracketed(body, Add)} \, d{latex(variable)}"
+        case Limit(body, variable, point, side):
+            approach = latex(point) if not side else f"{{{latex(point)}}}^{{{side}}}"
+            return rf"\lim_{{{latex(variable)} \to {approach}}} {_bracketed(body, Add, Neg)}"
+        case Sum(body, variable, first, last):
+            return rf"\sum_{{{latex(variable)}={latex(first)}}}^{{{latex(last)}}} {_bracketed(body, Add, Neg)}"
+        case Factorial(inner):
+            return (latex(inner) if isinstance(inner, Num | Sym) else _bracketed(inner, Expr)) + "!"
+        case Percent(inner):
+            return (latex(inner) if isinstance(inner, Num | Sym) else _bracketed(inner, Expr)) + r"\%"
+        case Binomial(top, bottom):
+            return rf"\binom{{{latex(top)}}}{{{latex(bottom)}}}"
+        case Matrix():
+            rows = r" \\ ".join(" & ".join(map(latex, row)) for row in expr.rows)
+            return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+        case MatrixCall(name, argument):
+            return rf"\operatorname{{{name}}}" + _bracketed(argument, Add, Neg, Mul, Div, Pow, Sym)
         case Relation(op, left, right):
             return f"{latex(left)} {_RELATIONS.get(op, op)} {latex(right)}"
     raise TypeError(expr)
@@ -97,7 +120,7 @@ def _power(base: Expr, exponent: Expr) -> str:
         return rf"\sqrt{f'[{index}]' if index > 2 else ''}{{{latex(base)}}}"
     if isinstance(exponent, Num) and isinstance(base, Call) and base.name in TRIG | HYPERBOLIC:
         return _call(base, f"^{{{latex(exponent)}}}")
-    is_plain = isinstance(base, Num | Sym | Const) or (isinstance(base, Call) and base.name == "abs")
+    is_plain = isinstance(base, Num | Sym | Const | Matrix) or (isinstance(base, Call) and base.name == "abs")
     return f"{latex(base) if is_plain else _bracketed(base, Expr)}^{{{latex(exponent)}}}"
 
 

@@ -19,6 +19,7 @@ from abacist.solver.tree import (
     PI,
     TEN,
     TRIG,
+    UNSTATED,
     Add,
     Call,
     Const,
@@ -42,7 +43,6 @@ from abacist.solver.tree import (
 MAX_DEPTH = 64
 MAX_ORDER = 20
 _USUAL_ANGLES = frozenset(["30", "45", "60", "90", "180", "270", "360"])
-UNSTATED = Sym("?")  # the variable of y', or of an integral with no dx, until the whole problem is known
 
 
 @dataclass(frozen=True)

@@ -13,20 +13,27 @@ from abacist.solver.tree import (
     TEN,
     TRIG,
     Add,
+    Binomial,
     Call,
     Const,
     Derivative,
     Div,
     Expr,
+    Factorial,
     Foreign,
     Integral,
+    Limit,
+    Matrix,
+    MatrixCall,
     Mul,
     Neg,
     Num,
+    Percent,
     Pow,
     Rational,
     Relation,
     Root,
+    Sum,
     Sym,
     literal,
     product,
@@ -36,8 +43,10 @@ from abacist.solver.tree import (
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SIDES = str.maketrans("+-", "⁺⁻")
 _RADICALS = {2: "√", 3: "∛", 4: "∜"}
 _CONSTANTS = {"pi": "π", "oo": "∞"}
+_LOOSE = Add | Neg | Div | Limit | Sum  # these need brackets in a product or a quotient
 RELATION_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 
 
@@ -61,7 +70,7 @@ def show(expr: Expr) -> str:
         case Mul(factors):
             return _product(factors)
         case Div(top, bottom):
-            return _bracketed(top, Add | Neg | Div) + "/" + _bracketed(bottom, Add | Neg | Div | Mul)
+            return _bracketed(top, _LOOSE) + "/" + _bracketed(bottom, _LOOSE | Mul)
         case Pow(base, exponent):
             return _power(base, exponent)
         case Call():
@@ -74,6 +83,20 @@ def show(expr: Expr) -> str:
         case Integral(body, variable):
             limits = "_{}^{}".format(*map(_script, expr.limits)) if expr.limits else ""
             return f"∫{limits} {_bracketed(body, Add)} d{variable.name}"
+        case Limit(body, variable, point, side):
+            return f"lim({variable.name}→{show(point)}{side.translate(_SIDES)}) {_bracketed(body, Add | Neg)}"
+        case Sum(body, variable, first, last):
+            return f"Σ_({variable.name}={show(first)})^{_script(last)} {_bracketed(body, Add | Neg)}"
+        case Factorial(inner):
+            return (show(inner) if isinstance(inner, Num | Sym) else f"({show(inner)})") + "!"
+        case Percent(inner):
+            return (show(inner) if isinstance(inner, Num | Sym) else f"({show(inner)})") + "%"
+        case Binomial(top, bottom):
+            return f"binomial({show(top)}, {show(bottom)})"
+        case Matrix():
+            return "[" + ", ".join(f"[{', '.join(map(show, row))}]" for row in expr.rows) + "]"
+        case MatrixCall(name, argument):
+            return f"{name}({show(argument)})"
         case Relation(op, left, right):
             return f"{show(left)} {RELATION_SIGNS.get(op, op)} {show(right)}"
     raise TypeError(expr)
@@ -139,7 +162,7 @@ def _later_term(term: Expr) -> str:
 
 
 def _product(factors: tuple[Expr, ...]) -> str:
-    texts = [_bracketed(factor, Add | Neg | Div | Mul) for factor in factors]
+    texts = [_bracketed(factor, _LOOSE | Mul) for factor in factors]
     if isinstance(factors[0], Num) and isinstance(factors[1], Num):
         texts[1] = f"({texts[1]})"
     result = [texts[0]]
@@ -159,7 +182,11 @@ def _trailing_letters(text: str, earlier: str) -> str:
 
 
 def _can_touch(before: Expr, left: str, letters: str, right: str) -> bool:
-    if right[0].isdigit() or isinstance(before, Integral) or (isinstance(before, Derivative) and left[-1] != "'"):
+    if (
+        right[0].isdigit()
+        or isinstance(before, Integral | Percent)
+        or (isinstance(before, Derivative) and left[-1] != "'")
+    ):
         return False
     if isinstance(before, Pow) and left[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹":
         return False
@@ -179,7 +206,7 @@ def _power(base: Expr, exponent: Expr) -> str:
     raised = show(exponent).translate(_RAISED) if is_whole else "^" + _script(exponent)
     if is_whole and isinstance(base, Call) and base.name in TRIG | HYPERBOLIC:
         return f"{base.name}{raised}({show(base.argument)})"
-    is_plain = isinstance(base, Num | Sym | Const) or (isinstance(base, Call) and show(base)[0] == "|")
+    is_plain = isinstance(base, Num | Sym | Const | Matrix) or (isinstance(base, Call) and show(base)[0] == "|")
     return (show(base) if is_plain else f"({show(base)})") + raised
 
 

@@ -6,18 +6,25 @@ from abacist.solver.algebra.signs import is_negative, is_never_negative
 from abacist.solver.tree import (
     HALF,
     Add,
+    Binomial,
     Call,
     Const,
     Div,
     E,
     Expr,
+    Factorial,
     Foreign,
+    Limit,
+    Matrix,
+    MatrixCall,
     Mul,
     Neg,
     Num,
+    Percent,
     Pow,
     Relation,
     Root,
+    Sum,
     Sym,
     literal,
 )
@@ -51,6 +58,18 @@ def sympy_text(expr: Expr) -> str:
             return _power(base, exponent)
         case Call(name):
             return f"{ {'ln': 'log', 'abs': 'Abs'}.get(name, name) }({', '.join(map(sympy_text, expr.children))})"
+        case Limit(body, variable, point, side):
+            return f"Limit({', '.join(map(sympy_text, (body, variable, point)))}, {side or '+-'!r})"
+        case Sum(body, variable, first, last):
+            return f"Sum({sympy_text(body)}, ({', '.join(map(sympy_text, (variable, first, last)))}))"
+        case Factorial() | Binomial():
+            return f"{type(expr).__name__.lower()}({', '.join(map(sympy_text, expr.children))})"
+        case Percent(inner):
+            return f"({sympy_text(inner / 100)})"
+        case Matrix():
+            return "Matrix([" + ", ".join(f"[{', '.join(map(sympy_text, row))}]" for row in expr.rows) + "])"
+        case MatrixCall(name, argument):
+            return f"({sympy_text(argument)}).{name}()"
         case Relation("=", left, right):
             return f"Eq({sympy_text(left)}, {sympy_text(right)})"
     raise TypeError(expr)
