@@ -52,7 +52,6 @@ class InitialValue(NamedTuple):
     order: int
     at: Expr
     value: Expr
-    function: Sym | None = None  # which one, in a system
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Problem:
     variable: Sym = UNSTATED  # of calculus
     interval: tuple[Relation, ...] = ()
     is_complex: bool = False
-    initial_values: tuple[InitialValue, ...] = ()
+    initial_values: tuple[InitialValue, ...] = ()  # of a system, one for each unknown in turn
     at: Expr | None = None  # where a derivative is wanted, or the centre of a Taylor polynomial
     notes: tuple[str, ...] = ()
     values: tuple[tuple[Sym, Expr], ...] = ()  # to put in before evaluating
