@@ -1,8 +1,6 @@
-"""Where Abacist keeps things between runs, and how it writes them."""
+"""Where Abacist keeps things between runs."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -16,16 +14,3 @@ def cache_dir() -> Path:
 def data_dir() -> Path:
     """For what the user made."""
     return Path(os.environ.get("ABACIST_DATA_DIR") or platformdirs.user_data_dir("abacist"))
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a draft to write, which then takes the path's place at once, so that no reader sees half a file."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    try:
-        yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -10,8 +10,6 @@ from typing import IO, Any
 
 from abacist.errors import InputError
 
-__all__ = ["place", "read_jsonl", "read_lines", "read_text"]
-
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_TEXT_CHARACTERS = 64_000_000
 
@@ -22,32 +20,44 @@ def place(path: Path | str, line: int | None = None) -> str:
     return name if line is None else f"{name}, line {line}"
 
 
-def read_lines(path: Path | str) -> Iterator[str]:
-    """Each line of UTF-8 text as it arrives, with any byte-order mark dropped and any line ending made `\\n`."""
+def not_text(where: str, encoding: str) -> InputError:
+    return InputError(
+        f"{where}: not {encoding.upper()} text. Name its encoding with --encoding, such as gbk or cp1252."
+    )
+
+
+def read_lines(path: Path | str, encoding: str = "utf-8") -> Iterator[str]:
+    """Each line of text as it arrives, with any byte-order mark dropped and any line ending made `\\n`."""
     try:
-        with _open(path) as file:
+        with _open(path, encoding) as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"{place(path, number)}: longer than {MAX_LINE_CHARACTERS:,} characters")
                 if not _is_text(line):
-                    raise InputError(f"{place(path, number)}: not UTF-8 text. Save the file as UTF-8.")
+                    raise not_text(place(path, number), encoding)
                 yield line.removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"There is no text encoding named {encoding!r}. Try gbk, big5, cp1252 or utf-16.") from None
+    except UnicodeError:
+        raise not_text(place(path), encoding) from None
     except OSError as error:
         raise InputError(f"Can't read {place(path)}: {error.strerror or error}") from None
 
 
-def read_text(path: Path | str, max_characters: int = MAX_TEXT_CHARACTERS) -> str:
+def read_text(path: Path | str, max_characters: int = MAX_TEXT_CHARACTERS, encoding: str = "utf-8") -> str:
     text = io.StringIO()
-    for line in read_lines(path):
+    for line in read_lines(path, encoding):
         text.write(line)
         if text.tell() > max_characters:
             raise InputError(f"{place(path)}: longer than {max_characters:,} characters")
     return text.getvalue()
 
 
-def read_jsonl(path: Path | str, required: tuple[str, ...] = ()) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_jsonl(
+    path: Path | str, required: tuple[str, ...] = (), encoding: str = "utf-8"
+) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line's number and its object, which has the `required` keys. Blank lines are skipped."""
-    for number, line in enumerate(read_lines(path), start=1):
+    for number, line in enumerate(read_lines(path, encoding), start=1):
         if not line.strip():
             continue
         row = _parse_object(line, place(path, number))
@@ -72,13 +82,13 @@ def _parse_object(line: str, where: str) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _open(path: Path | str) -> Iterator[IO[str]]:
+def _open(path: Path | str, encoding: str) -> Iterator[IO[str]]:
     # Bad bytes are let through as surrogates, so that the error can name their line.
     if str(path) != "-":
-        with Path(path).open(encoding="utf-8", errors="surrogateescape") as file:
+        with Path(path).open(encoding=encoding, errors="surrogateescape") as file:
             yield file
         return
-    stdin = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8", errors="surrogateescape")
+    stdin = io.TextIOWrapper(sys.stdin.buffer, encoding=encoding, errors="surrogateescape")
     try:
         yield stdin
     finally:

@@ -15,10 +15,10 @@ import time
 
 import numpy as np
 
-from abacist.agent.models.embedded.conversion import as_gguf
-from abacist.agent.models.embedded.engine import Row
-from abacist.agent.models.embedded.llama_library import Llama
-from abacist.agent.models.embedded.source import Source
+from abacist.models.local.conversion import as_gguf
+from abacist.models.local.engine import Row
+from abacist.models.local.llama_library import Llama
+from abacist.models.local.source import Source
 
 PROMPT, STEPS = 128, 12
 fresh_tokens = itertools.count(1000)

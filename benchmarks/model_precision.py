@@ -14,13 +14,13 @@ from contextlib import closing
 
 from scipy.special import log_softmax
 
-from abacist.agent.models import Message
-from abacist.agent.models.embedded import CONTEXT_TOKENS
-from abacist.agent.models.embedded.conversion import as_gguf
-from abacist.agent.models.embedded.engine import Row
-from abacist.agent.models.embedded.llama_library import Llama
-from abacist.agent.models.embedded.source import Source
-from abacist.agent.models.embedded.template import ChatTemplate
+from abacist.models import Message
+from abacist.models.local import CONTEXT_TOKENS
+from abacist.models.local.conversion import as_gguf
+from abacist.models.local.engine import Row
+from abacist.models.local.llama_library import Llama
+from abacist.models.local.source import Source
+from abacist.models.local.template import ChatTemplate
 from abacist.reading import read_jsonl
 
 ROWS_A_PASS = 32

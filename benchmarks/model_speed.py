@@ -18,13 +18,13 @@ from statistics import median
 
 from abacist import Agent, Sandbox
 from abacist.agent import AgentSettings
-from abacist.agent.models import Message, Request
-from abacist.agent.models.embedded import CONTEXT_TOKENS
-from abacist.agent.models.embedded.batched import BatchedModel
-from abacist.agent.models.embedded.conversion import as_gguf
-from abacist.agent.models.embedded.llama_library import Llama
-from abacist.agent.models.embedded.source import Source
-from abacist.agent.models.endpoint import Endpoint
+from abacist.models import Message, Request
+from abacist.models.endpoint import Endpoint
+from abacist.models.local import CONTEXT_TOKENS
+from abacist.models.local.batched import BatchedModel
+from abacist.models.local.conversion import as_gguf
+from abacist.models.local.llama_library import Llama
+from abacist.models.local.source import Source
 from abacist.reading import read_jsonl
 
 TOPICS = ["rivers", "bridges", "glass", "bees", "maps", "salt", "clocks", "wool"]

@@ -20,9 +20,9 @@ from typing import NamedTuple
 
 from scipy.stats import binomtest
 
-from abacist.agent.models import Message, Piece, Request, load_model
 from abacist.agent.settings import AgentSettings
 from abacist.eval import formats
+from abacist.models import Message, Piece, Request, load_model
 from abacist.reading import read_jsonl, read_text
 from abacist.router import advise
 from abacist.router.features import read

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from abacist.agent.models import Finish, Piece
+from abacist.models import Finish, Piece
 
 
 class Script:

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from abacist.agent.conversation import Conversation, FileLike, MessageLike
 from abacist.agent.keeping import template_from
-from abacist.agent.models import Model
-from abacist.agent.models.loading import LazyModel
 from abacist.agent.scorers import Scorer, find_scorer
 from abacist.agent.settings import AgentSettings
 from abacist.agent.steps import Answer
 from abacist.agent.stream import Stream
 from abacist.agent.tools import Toolbox
+from abacist.models import Model
+from abacist.models.loading import LazyModel
 from abacist.prompts import Prompts
 from abacist.sandbox import Sandbox
 from abacist.templates import Template, TemplateStore

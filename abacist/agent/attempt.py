@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 from abacist.agent.arithmetic import has_long_number, looks_guessed, strays_from
-from abacist.agent.models.protocol import Message
 from abacist.agent.multiple_choice import picks_from
 from abacist.agent.notebook import Notebook
 from abacist.agent.replies import Call, Reply
@@ -16,6 +15,7 @@ from abacist.agent.task import MIN_REPLY_TOKENS, Task
 from abacist.agent.tools import Observation
 from abacist.agent.transcript import Transcript
 from abacist.answers import final_answer, last_box
+from abacist.models.protocol import Message
 
 LAST_WORDS_SECONDS = 60
 

@@ -4,11 +4,11 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from abacist.agent.cancellation import Cancellation
 from abacist.agent.notebook import Notebook
 from abacist.agent.settings import AgentSettings
 from abacist.agent.steps import Offered, Routed, Step, Tables
 from abacist.agent.tools import Tool
+from abacist.cancellation import Cancellation
 from abacist.errors import InputError
 from abacist.sandbox import tables
 from abacist.templates import Template

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Self
 from abacist import solver
 from abacist.agent.attempt import Attempt
 from abacist.agent.briefing import brief
-from abacist.agent.cancellation import Cancellation
-from abacist.agent.models.protocol import Message
 from abacist.agent.notebook import Notebook
 from abacist.agent.opening import opening
 from abacist.agent.steps import Answer, Delta, Solved, Step, Usage
 from abacist.agent.strategies import STRATEGIES
 from abacist.agent.stream import Stream
 from abacist.agent.task import Task
+from abacist.cancellation import Cancellation
 from abacist.errors import ContextOverflowError, InputError, ModelError, SandboxError
+from abacist.models.protocol import Message
 from abacist.sandbox import File
 
 if TYPE_CHECKING:

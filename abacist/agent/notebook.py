@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 
-from abacist.agent.cancellation import Cancellation
+from abacist.cancellation import Cancellation
 from abacist.sandbox import File, Result, Sandbox, Session
 
 log = logging.getLogger(__name__)

@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 
 from abacist.agent.arithmetic import has_long_number
-from abacist.agent.models.protocol import Message
 from abacist.agent.notebook import Notebook
 from abacist.agent.task import Task
 from abacist.agent.transcript import Transcript
+from abacist.models.protocol import Message
 from abacist.sandbox import File
 from abacist.sandbox.tables import is_table
 

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ValidationError
 
 from abacist.agent.agent import Agent
 from abacist.agent.conversation import Conversation
-from abacist.agent.models.protocol import Message
 from abacist.errors import InputError
-from abacist.paths import replacing
+from abacist.models.protocol import Message
 from abacist.reading import read_text
 from abacist.sandbox import File
+from abacist.storage import replacing
 
 VERSION = 1
 MAX_CHARACTERS = 256 * 2**20

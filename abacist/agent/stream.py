@@ -5,8 +5,8 @@ from collections.abc import Generator
 from contextlib import suppress
 from typing import Self, TypeVar
 
-from abacist.agent.cancellation import Cancellation
 from abacist.agent.steps import Answer, Step
+from abacist.cancellation import Cancellation
 from abacist.errors import CancelledError
 
 T = TypeVar("T")

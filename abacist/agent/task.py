@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from abacist.agent.briefing import Briefing
-from abacist.agent.cancellation import Cancellation
-from abacist.agent.models.protocol import Finish, Model, Piece, Request, estimate_tokens
 from abacist.agent.multiple_choice import listed_choices
 from abacist.agent.replies import LiveReply, Reply, read_reply
 from abacist.agent.scorers import Scorer, logprob
 from abacist.agent.settings import AgentSettings
 from abacist.agent.steps import Delta, Step, Usage
 from abacist.agent.transcript import Transcript, size
+from abacist.cancellation import Cancellation
 from abacist.errors import ContextOverflowError
+from abacist.models.protocol import Finish, Model, Piece, Request, estimate_tokens
 from abacist.prompts import Prompts
 
 SAMPLING_TEMPERATURE = 0.7
@@ -72,7 +72,7 @@ class Task:
         return Request(
             messages=transcript.messages,
             max_tokens=min(tokens, max(free, MIN_REPLY_TOKENS)),
-            lead=transcript.lead,
+            prefill=transcript.lead,
             stop=stop if tags else (),
             temperature=temperature if self.settings.temperature is None else self.settings.temperature,
             seed=self.settings.seed + sample,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from abacist.agent.models.protocol import Message, estimate_tokens
+from abacist.models.protocol import Message, estimate_tokens
 
 OLD_TURN_CHARACTERS = 400
 

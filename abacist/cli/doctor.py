@@ -6,11 +6,11 @@ from typing import Any
 import typer
 
 from abacist.agent import AgentSettings
-from abacist.agent.models.loading import embedded_name
 from abacist.cli.console import out, print_json, printable
 from abacist.cli.options import JsonFlag
 from abacist.cli.setting_options import with_settings
 from abacist.errors import AbacistError
+from abacist.models.loading import embedded_name
 from abacist.paths import cache_dir
 from abacist.sandbox import Sandbox, SandboxSettings
 
@@ -46,11 +46,11 @@ def _sandbox(settings: SandboxSettings) -> dict[str, str]:
 
 def _model(settings: AgentSettings) -> dict[str, str]:
     if (name := embedded_name(settings)) is not None:
-        from abacist.agent.models.embedded import check_embedded
+        from abacist.models.local import check_embedded
 
         return check_embedded(name, settings)
 
-    from abacist.agent.models.endpoint import check_endpoint
+    from abacist.models.endpoint import check_endpoint
 
     return check_endpoint(settings)
 

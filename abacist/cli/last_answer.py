@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 
 from abacist.errors import InputError
-from abacist.paths import data_dir, replacing
+from abacist.paths import data_dir
+from abacist.storage import replacing
 
 if TYPE_CHECKING:
     from abacist.agent import Answer

@@ -15,3 +15,4 @@ def option(flag: str, help: str, **details: Any) -> Any:
 JsonFlag = Annotated[bool, option("--json", "Print JSON alone on standard output.")]
 Files = Annotated[list[Path] | None, option("--file", "A file for the code's working folder. Repeatable.")]
 SaveTo = Annotated[Path, option("--save-to", "Where plots and written files are saved.")]
+Encoding = Annotated[str, option("--encoding", "The encoding of your text files, such as gbk or cp1252.")]

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from abacist.cli.console import err, out, printable
-from abacist.sandbox.result import File, Result, safe_name
+from abacist.sandbox.file import File, safe_name
+from abacist.sandbox.result import Result
 
 DEFAULT_FOLDER = Path("abacist-files")
 

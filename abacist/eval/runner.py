@@ -16,7 +16,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from abacist.agent import AgentSettings
-from abacist.agent.models.loading import embedded_name, model_name
 from abacist.eval.datasets import Dataset, load_dataset
 from abacist.eval.examiner import Examiner, LocalExaminer
 from abacist.eval.questions import Question
@@ -24,6 +23,7 @@ from abacist.eval.records import Record
 from abacist.eval.settings import EvalSettings
 from abacist.eval.store import Manifest, Run, Writer, writing
 from abacist.eval.summary import Summary
+from abacist.models.loading import embedded_name, model_name
 from abacist.prompts import Prompts
 from abacist.sandbox import SandboxSettings
 from abacist.templates.template import built_in
@@ -141,7 +141,7 @@ def _prompt_hash(agent: AgentSettings) -> str:
 
 
 def _served_model(agent: AgentSettings) -> str:
-    from abacist.agent.models.endpoint import Endpoint
+    from abacist.models.endpoint import Endpoint
 
     with closing(Endpoint(agent)) as endpoint:
         return endpoint.name

@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from abacist.sandbox.file import File, safe_name
 from abacist.sandbox.link import Exchange
-from abacist.sandbox.result import File, Result, Status, safe_name
+from abacist.sandbox.result import Result, Status
 from abacist.sandbox.runner import protocol
 from abacist.sandbox.settings import SandboxSettings
 

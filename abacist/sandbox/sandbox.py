@@ -6,8 +6,9 @@ from typing import Any, Self
 
 from abacist.errors import SandboxError
 from abacist.sandbox.backend import Report
+from abacist.sandbox.file import File
 from abacist.sandbox.pool import Pool, PoolStats
-from abacist.sandbox.result import File, Result
+from abacist.sandbox.result import Result
 from abacist.sandbox.session import Session
 from abacist.sandbox.settings import SandboxSettings
 

@@ -9,9 +9,10 @@ from typing import Self
 
 from abacist.errors import CancelledError, InputError, SandboxError, SetupError
 from abacist.sandbox import outcome
+from abacist.sandbox.file import File
 from abacist.sandbox.link import Exchange, Link
 from abacist.sandbox.pool import POLL_SECONDS, Pool
-from abacist.sandbox.result import File, Result
+from abacist.sandbox.result import Result
 from abacist.sandbox.runner.protocol import GRACE_SECONDS
 
 MAX_CODE_CHARACTERS = 4 * 2**20

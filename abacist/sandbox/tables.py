@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from abacist.sandbox.result import File
+from abacist.sandbox.file import File
 from abacist.sandbox.runner.boot import PACKAGE
 from abacist.sandbox.runner.tables.formats import holds_tables
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from abacist.agent.models.protocol import Message
+from abacist.models.protocol import Message
 from abacist.sandbox import File
-from abacist.sandbox.result import safe_name
+from abacist.sandbox.file import safe_name
 from abacist.sandbox.session import MAX_GIVEN_FILES
 from abacist.server.narration import without_images
 from abacist.server.refusals import RefusedError

@@ -8,8 +8,9 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from abacist.errors import InputError
-from abacist.paths import data_dir, replacing
+from abacist.paths import data_dir
 from abacist.reading import read_text
+from abacist.storage import replacing
 from abacist.templates.template import MAX_SOURCE_CHARACTERS, Template, read_templates
 
 log = logging.getLogger(__name__)

@@ -10,10 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from abacist.agent.models.embedded.source import Source, fingerprint
 from abacist.errors import InputError, MissingExtraError, SetupError
-from abacist.paths import cache_dir, replacing
+from abacist.models.local.source import Source, fingerprint
+from abacist.paths import cache_dir
 from abacist.reading import read_text
+from abacist.storage import replacing
 
 log = logging.getLogger(__name__)
 

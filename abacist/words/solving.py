@@ -9,11 +9,11 @@ from typing import Any, Self
 
 from abacist import solver
 from abacist.agent.agent import THINKING_TOKENS
-from abacist.agent.cancellation import Cancellation
-from abacist.agent.models import Finish, Message, Model, Piece, Request
-from abacist.agent.models.loading import LOCAL, LazyModel
 from abacist.agent.task import SAMPLING_TEMPERATURE
+from abacist.cancellation import Cancellation
 from abacist.errors import CancelledError, ContextOverflowError
+from abacist.models import Finish, Message, Model, Piece, Request
+from abacist.models.loading import LOCAL, LazyModel
 from abacist.prompts import Prompts
 from abacist.words.adapter import merged_model
 from abacist.words.replies import read_translation

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from abacist import Agent
-from abacist.agent.models import Finish, Piece
 from abacist.agent.saved_chat import load_chat, save_chat
 from abacist.errors import ContextOverflowError, InputError, ModelError
+from abacist.models import Finish, Piece
 from abacist.sandbox import File
 
 DONE = "So \\boxed{42}."

@@ -4,10 +4,10 @@ import pytest
 
 from abacist import Agent, Sandbox
 from abacist.agent import Candidate
-from abacist.agent.models import Finish, Piece
 from abacist.agent.scorers import execution, heuristic
 from abacist.agent.steps import Ran
 from abacist.errors import InputError, SetupError
+from abacist.models import Finish, Piece
 from tests.scripted import ScriptedModel
 
 

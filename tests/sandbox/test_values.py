@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from abacist.errors import InputError
 from abacist.sandbox import File, Result, Sandbox, SandboxSettings
+from abacist.sandbox.file import MAX_FILE_BYTES, safe_name
 from abacist.sandbox.link import _messages
 from abacist.sandbox.preloading import Preloading
-from abacist.sandbox.result import MAX_FILE_BYTES, safe_name
 from abacist.sandbox.runner.protocol import HEADER
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)

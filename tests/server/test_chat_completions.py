@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from abacist.agent.models import Finish, Piece
 from abacist.errors import ContextOverflowError, ModelError
+from abacist.models import Finish, Piece
 from abacist.server import responses
 from abacist.server.chat_completions import StopCutter
 from tests.server.serving import PLOT, events, serving

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from abacist.agent.models import Finish, Piece
 from abacist.errors import ContextOverflowError, ModelError
+from abacist.models import Finish, Piece
 from abacist.words import WordSolver, solve_words
 from tests.scripted import ScriptedModel
 

@@ -8,8 +8,8 @@ import sys
 import pytest
 from safetensors.torch import load_file, save_file
 
-from abacist.agent.models.embedded.source import Source
 from abacist.errors import InputError, MissingExtraError
+from abacist.models.local.source import Source
 from abacist.words import WordSolver, adapter
 from abacist.words.learning import training, tuning
 

@@ -3,11 +3,11 @@
 from collections.abc import Generator
 
 from abacist import solver
-from abacist.agent.cancellation import Cancellation
 from abacist.agent.notebook import Notebook
 from abacist.agent.steps import Code, Query, Ran, Solved, Step
 from abacist.agent.tools.protocol import OUTPUT_CHARACTERS, Observation
 from abacist.agent.transcript import cut_middle
+from abacist.cancellation import Cancellation
 from abacist.sandbox import Result, tables
 from abacist.wolfram import Wolfram
 

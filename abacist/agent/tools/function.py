@@ -8,11 +8,11 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Self
 
-from abacist.agent.cancellation import Cancellation
 from abacist.agent.notebook import Notebook
 from abacist.agent.steps import Called, Step
 from abacist.agent.tools.protocol import OUTPUT_CHARACTERS, Observation
 from abacist.agent.transcript import cut_middle
+from abacist.cancellation import Cancellation
 from abacist.errors import AbacistError, InputError
 
 SECONDS = 120

@@ -4,9 +4,9 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Protocol
 
-from abacist.agent.cancellation import Cancellation
 from abacist.agent.notebook import Notebook
 from abacist.agent.steps import Step
+from abacist.cancellation import Cancellation
 
 OUTPUT_CHARACTERS = 2000
 

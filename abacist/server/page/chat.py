@@ -10,7 +10,7 @@ from typing import Any
 import gradio as gr
 
 from abacist.sandbox import File
-from abacist.sandbox.result import safe_name
+from abacist.sandbox.file import safe_name
 from abacist.server.page.markup import DELIMITERS
 from abacist.server.page.visit import Visit
 from abacist.server.service import Service

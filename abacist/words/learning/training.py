@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from abacist.errors import InputError
-from abacist.paths import replacing
+from abacist.storage import replacing
 from abacist.words.adapter import CARD, Card, require_peft
 from abacist.words.learning.course import choose_examples
 from abacist.words.learning.datasets import training_examples

@@ -8,9 +8,9 @@ from typing import NoReturn
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from abacist.agent.models.embedded.engine import Vocabulary
-from abacist.agent.models.protocol import Message
 from abacist.errors import SetupError
+from abacist.models.local.engine import Vocabulary
+from abacist.models.protocol import Message
 
 CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"

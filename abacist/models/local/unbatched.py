@@ -7,12 +7,12 @@ import numpy as np
 import torch
 import transformers
 
-from abacist.agent.models.embedded.engine import MAX_ROWS
-from abacist.agent.models.embedded.template import ChatTemplate
-from abacist.agent.models.embedded.torch_library import Network
-from abacist.agent.models.embedded.writing import Writing, common_length
-from abacist.agent.models.protocol import Finish, Piece, Request
 from abacist.errors import CancelledError
+from abacist.models.local.engine import MAX_ROWS
+from abacist.models.local.template import ChatTemplate
+from abacist.models.local.torch_library import Network
+from abacist.models.local.writing import Writing, common_length
+from abacist.models.protocol import Finish, Piece, Request
 
 
 class UnbatchedModel:
@@ -29,10 +29,10 @@ class UnbatchedModel:
     def generate(self, request: Request) -> Generator[Piece | Finish, None, None]:
         vocabulary = self._network.vocabulary
         with self._turn:
-            prompt = vocabulary.encode_prompt(self._template.prompt(request.messages) + request.lead)
+            prompt = vocabulary.encode_prompt(self._template.prompt(request.messages) + request.prefill)
             writing, decode = Writing(request, prompt, self.context_tokens), vocabulary.decoder()
             self._rewind(common_length(self._cached, prompt[:-1]))
-            yield Piece(request.lead)
+            yield Piece(request.prefill)
             while not writing.done:
                 token = writing.choose(self._next_logits(writing))
                 writing.add(token, text := decode(token), vocabulary.ends_turn(token))

@@ -11,10 +11,10 @@ from pathlib import Path
 import llama_cpp as c
 import numpy as np
 
-from abacist.agent.models.embedded.engine import MAX_ROWS, SEQUENCES, Row
-from abacist.agent.models.embedded.huge_pages import advise_huge_pages
-from abacist.agent.models.embedded.source import fingerprint
 from abacist.errors import ModelError, SetupError
+from abacist.models.local.engine import MAX_ROWS, SEQUENCES, Row
+from abacist.models.local.huge_pages import advise_huge_pages
+from abacist.models.local.source import fingerprint
 
 _complaints: deque[str] = deque(maxlen=3)
 _ERROR = 4  # GGML_LOG_LEVEL_ERROR

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from abacist.agent.settings import DEFAULT_MODEL
 from abacist.errors import InputError, SetupError
+from abacist.models.settings import DEFAULT_MODEL
 from abacist.reading import read_text
 
 log = logging.getLogger(__name__)

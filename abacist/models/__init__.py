@@ -1,6 +1,6 @@
 """Language models, all behind the `Model` Protocol."""
 
-from abacist.agent.models.loading import load_model
-from abacist.agent.models.protocol import Finish, Message, Model, Piece, Request
+from abacist.models.loading import load_model
+from abacist.models.protocol import Finish, Message, Model, Piece, Request
 
 __all__ = ["Finish", "Message", "Model", "Piece", "Request", "load_model"]

@@ -10,13 +10,13 @@ import torch
 import transformers
 
 from abacist.agent import AgentSettings
-from abacist.agent.models.embedded.batched import BatchedModel
-from abacist.agent.models.embedded.engine import Row
-from abacist.agent.models.embedded.source import Source
-from abacist.agent.models.embedded.torch_library import BATCHED_TYPES, Network, Torch
-from abacist.agent.models.embedded.unbatched import UnbatchedModel
-from abacist.agent.models.loading import load_model
-from abacist.agent.models.protocol import Message, Request
+from abacist.models.loading import load_model
+from abacist.models.local.batched import BatchedModel
+from abacist.models.local.engine import Row
+from abacist.models.local.source import Source
+from abacist.models.local.torch_library import BATCHED_TYPES, Network, Torch
+from abacist.models.local.unbatched import UnbatchedModel
+from abacist.models.protocol import Message, Request
 
 SHAPE = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 4, "initializer_range": 0.3}
 SHAPE |= {"num_attention_heads": 4, "num_key_value_heads": 2, "vocab_size": 49152, "sliding_window": None}

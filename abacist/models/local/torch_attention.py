@@ -10,8 +10,8 @@ import numpy as np
 import torch
 import transformers
 
-from abacist.agent.models.embedded.engine import Row
-from abacist.agent.models.embedded.writing import common_length
+from abacist.models.local.engine import Row
+from abacist.models.local.writing import common_length
 
 NAME = "abacist"
 

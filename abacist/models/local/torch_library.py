@@ -11,10 +11,10 @@ import torch
 import transformers
 from tokenizers.decoders import DecodeStream
 
-from abacist.agent.models.embedded import torch_attention
-from abacist.agent.models.embedded.engine import MAX_ROWS, Row
-from abacist.agent.models.embedded.source import fingerprint
 from abacist.errors import SetupError
+from abacist.models.local import torch_attention
+from abacist.models.local.engine import MAX_ROWS, Row
+from abacist.models.local.source import fingerprint
 
 FLOAT32_BYTES = 2**30  # Weights up to this size run in float32, which most processors do faster.
 # Their attention is plain enough to be replaced by ours.

@@ -8,9 +8,9 @@ import pytest
 
 from abacist import Agent
 from abacist.agent import AgentSettings
-from abacist.agent.models import Message, Piece, Request
-from abacist.agent.models.endpoint import Endpoint
 from abacist.errors import ContextOverflowError, InputError, ModelError, SetupError
+from abacist.models import Message, Piece, Request
+from abacist.models.endpoint import Endpoint
 from tests.scripted import Refusal, ScriptedServer, chunk
 
 STOPS = ["</CODE>", "b", "c", "d", "e"]
@@ -128,7 +128,7 @@ def test_a_name_alone_or_a_bad_address_says_what_to_do():
 
 @pytest.fixture
 def transformers_serve():
-    from abacist.agent.models.embedded.source import Source
+    from abacist.models.local.source import Source
 
     folder = str(Source.find("HuggingFaceTB/SmolLM2-135M-Instruct").weights())
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -13,9 +13,9 @@ import httpx2
 import openai
 from openai.types.chat import ChatCompletionChunk
 
-from abacist.agent.models.protocol import Finish, Piece, Request, estimate_tokens, trial
-from abacist.agent.settings import AgentSettings
 from abacist.errors import AbacistError, ContextOverflowError, InputError, ModelError, SetupError
+from abacist.models.protocol import Finish, Piece, Request, estimate_tokens, trial
+from abacist.models.settings import ModelSettings
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ _CONTINUE = {"role": "user", "content": "Continue."}
 
 
 class Endpoint:
-    def __init__(self, settings: AgentSettings) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         base_url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or None
         key = settings.model_key.get_secret_value() if settings.model_key else os.environ.get("OPENAI_API_KEY", "")
         self._key = key.strip()
@@ -165,7 +165,7 @@ class Endpoint:
         return ModelError(f"{endpoint} failed in the middle of its reply: {said}")
 
 
-def check_endpoint(settings: AgentSettings) -> dict[str, str]:
+def check_endpoint(settings: ModelSettings) -> dict[str, str]:
     with closing(Endpoint(settings)) as endpoint:
         return {"name": endpoint.name, "endpoint": endpoint.address, **trial(endpoint)}
 

@@ -8,39 +8,39 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from abacist.agent.models.embedded.batched import BatchedModel
-from abacist.agent.models.embedded.source import Source
-from abacist.agent.models.protocol import Model, trial
-from abacist.agent.settings import AgentSettings
 from abacist.errors import MissingExtraError, SetupError
+from abacist.models.local.batched import BatchedModel
+from abacist.models.local.source import Source
+from abacist.models.protocol import Model, trial
+from abacist.models.settings import ModelSettings
 
 log = logging.getLogger(__name__)
 
 CONTEXT_TOKENS = 8192
 
 
-def load_embedded(name: str, settings: AgentSettings) -> Model:
+def load_embedded(name: str, settings: ModelSettings) -> Model:
     source = Source.find(name)
     context_tokens = settings.context_tokens or CONTEXT_TOKENS
     if choose_engine(source, settings) == "torch":
-        from abacist.agent.models.embedded.torch_library import Network, Torch
-        from abacist.agent.models.embedded.unbatched import UnbatchedModel
+        from abacist.models.local.torch_library import Network, Torch
+        from abacist.models.local.unbatched import UnbatchedModel
 
         network = Network(source.weights(), context_tokens, settings.threads)
         if network.can_batch:
             return BatchedModel(Torch(network), settings.think)
         return UnbatchedModel(network, settings.think)
 
-    from abacist.agent.models.embedded.conversion import as_gguf
-    from abacist.agent.models.embedded.llama_library import Llama
+    from abacist.models.local.conversion import as_gguf
+    from abacist.models.local.llama_library import Llama
 
     threads = settings.threads or _cores()
     return BatchedModel(Llama(as_gguf(source, settings.precision), context_tokens, threads), settings.think)
 
 
-def check_embedded(name: str, settings: AgentSettings) -> dict[str, str]:
+def check_embedded(name: str, settings: ModelSettings) -> dict[str, str]:
     """Have the model write a token, unless that would take a download or a conversion."""
-    from abacist.agent.models.embedded.conversion import is_converted
+    from abacist.models.local.conversion import is_converted
 
     source = Source.find(name)
     engine = choose_engine(source, settings)
@@ -54,7 +54,7 @@ def check_embedded(name: str, settings: AgentSettings) -> dict[str, str]:
         return facts | trial(model)
 
 
-def choose_engine(source: Source, settings: AgentSettings) -> Literal["llama", "torch"]:
+def choose_engine(source: Source, settings: ModelSettings) -> Literal["llama", "torch"]:
     installed = bool(find_spec("llama_cpp") and find_spec("gguf"))
     if source.is_gguf or settings.engine == "llama":
         if not installed:

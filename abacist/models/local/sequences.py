@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from abacist.agent.models.embedded.cache import PREFIXES
-from abacist.agent.models.embedded.engine import SEQUENCES, Engine
-from abacist.agent.models.embedded.writing import common_length
+from abacist.models.local.cache import PREFIXES
+from abacist.models.local.engine import SEQUENCES, Engine
+from abacist.models.local.writing import common_length
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abacist.agent.models.protocol import Finish, Request
 from abacist.errors import ContextOverflowError
+from abacist.models.protocol import Finish, Request
 
 TOP_K = 40
 TOP_P = 0.95

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from abacist.agent.cancellation import Cancellation
+from abacist.cancellation import Cancellation
 from abacist.errors import InputError
 
 
@@ -31,7 +31,7 @@ class Request:
     max_tokens: int
     stop: Sequence[str] = ()
     """Most needed first, since a model may honour only a few. The reply may keep or drop the one that fired."""
-    lead: str = ""
+    prefill: str = ""
     """Words to begin the reply with, for a model that can be made to. It yields them as its own."""
     temperature: float = 0.0
     seed: int = 0

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from abacist.agent.models.embedded.drafting import Drafter, share_rows
-from abacist.agent.models.embedded.engine import MAX_ROWS, Engine, Row
-from abacist.agent.models.embedded.sequences import Sequences, Slot
-from abacist.agent.models.embedded.writing import Writing, common_length
-from abacist.agent.models.protocol import Finish, Piece
 from abacist.errors import AbacistError, CancelledError, ContextOverflowError, ModelError
+from abacist.models.local.drafting import Drafter, share_rows
+from abacist.models.local.engine import MAX_ROWS, Engine, Row
+from abacist.models.local.sequences import Sequences, Slot
+from abacist.models.local.writing import Writing, common_length
+from abacist.models.protocol import Finish, Piece
 
 MAX_ACTIVE = 48
 FEW_REPLIES = 4

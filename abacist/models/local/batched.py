@@ -4,12 +4,12 @@ import threading
 import weakref
 from collections.abc import Generator
 
-from abacist.agent.models.embedded.batching import Batcher, Job
-from abacist.agent.models.embedded.engine import Engine
-from abacist.agent.models.embedded.template import ChatTemplate
-from abacist.agent.models.embedded.writing import Writing, common_length
-from abacist.agent.models.protocol import Finish, Piece, Request
 from abacist.errors import AbacistError, CancelledError
+from abacist.models.local.batching import Batcher, Job
+from abacist.models.local.engine import Engine
+from abacist.models.local.template import ChatTemplate
+from abacist.models.local.writing import Writing, common_length
+from abacist.models.protocol import Finish, Piece, Request
 
 
 class BatchedModel:
@@ -24,13 +24,13 @@ class BatchedModel:
         with self._encoding:
             if not self._free.alive:
                 raise CancelledError("The model was closed.")
-            prompt = self._vocabulary.encode_prompt(self._template.prompt(request.messages) + request.lead)
+            prompt = self._vocabulary.encode_prompt(self._template.prompt(request.messages) + request.prefill)
             start = self._template.start(request.messages[: request.shared]) if request.shared else ""
             shared = common_length(self._vocabulary.encode_prompt(start), prompt[:-1]) if start else 0
         job = Job(Writing(request, prompt, self.context_tokens), shared, self._vocabulary.decoder())
         self._batcher.submit(job)
         try:
-            yield Piece(request.lead)
+            yield Piece(request.prefill)
             while isinstance(event := job.events.get(), Piece):
                 yield event
         finally:

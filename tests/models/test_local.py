@@ -9,15 +9,15 @@ import pytest
 
 from abacist import Agent
 from abacist.agent import AgentSettings
-from abacist.agent.models import Message, Request, load_model
-from abacist.agent.models.embedded.batched import BatchedModel
-from abacist.agent.models.embedded.cache import PREFIXES, Cache
-from abacist.agent.models.embedded.conversion import as_gguf
-from abacist.agent.models.embedded.drafting import Drafter
-from abacist.agent.models.embedded.llama_library import Llama
-from abacist.agent.models.embedded.source import Source
-from abacist.agent.models.embedded.template import ChatTemplate
 from abacist.errors import ContextOverflowError, InputError, SetupError
+from abacist.models import Message, Request, load_model
+from abacist.models.local.batched import BatchedModel
+from abacist.models.local.cache import PREFIXES, Cache
+from abacist.models.local.conversion import as_gguf
+from abacist.models.local.drafting import Drafter
+from abacist.models.local.llama_library import Llama
+from abacist.models.local.source import Source
+from abacist.models.local.template import ChatTemplate
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SYSTEM = Message("system", "You are a careful assistant who answers in one short sentence. " * 4)

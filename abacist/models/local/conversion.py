@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from abacist.agent.models.embedded.cache import WEIGHTS
-from abacist.agent.models.embedded.source import Source
-from abacist.agent.settings import Precision
 from abacist.errors import SetupError
+from abacist.models.local.cache import WEIGHTS
+from abacist.models.local.source import Source
+from abacist.models.settings import Precision
 
 if TYPE_CHECKING:
     import gguf
@@ -40,7 +40,7 @@ def as_gguf(source: Source, precision: Precision) -> Path:
 
 
 def _convert(source: Source, precision: Precision, path: Path) -> None:
-    from abacist.agent.models.embedded.llama_library import quantise
+    from abacist.models.local.llama_library import quantise
 
     source.weights()
     log.info("Converting %s to %s for llama.cpp, once.", source.name, precision)

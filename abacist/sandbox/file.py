@@ -1,0 +1,70 @@
+"""A file that goes into a sandbox or comes out of it."""
+
+import base64
+import itertools
+import mimetypes
+import os
+import re
+from collections.abc import Container
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from abacist.errors import InputError
+
+MAX_FILE_BYTES = 48 * 2**20
+_MAX_NAME_BYTES = 255
+_UNSAFE = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNSAFE_ON_SOME_SYSTEM = re.compile(_UNSAFE.pattern + r'|[:*?"<>|\u202a-\u202e\u2066-\u2069]')
+# The built-in table alone, so that a type doesn't depend on the machine.
+_MEDIA_TYPES = mimetypes.MimeTypes()
+
+
+def safe_name(name: str, taken: Container[str] = ()) -> str:
+    """The nearest name that stays inside the folder that it is joined to, on any system, and isn't taken."""
+    name = _UNSAFE_ON_SOME_SYSTEM.sub("_", name).strip(". ") or "file"
+    stem, suffix = PurePosixPath(name).stem.encode()[:200].decode(errors="ignore"), PurePosixPath(name).suffix[:10]
+    numbered = (f"{stem}-{number}{suffix}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([stem + suffix], numbered) if each not in taken)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file in a session's working folder. Its name has no folder part."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.name in ("", ".", "..") or _UNSAFE.search(self.name) or len(self.name.encode()) > _MAX_NAME_BYTES:
+            raise InputError(
+                f"{self.name[:80]!r} can't be a file name: it must have 1 to {_MAX_NAME_BYTES} bytes, "
+                "with no slash and no control character."
+            )
+        if len(self.data) > MAX_FILE_BYTES:
+            raise InputError(f"{self.name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB for a file.")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "File":
+        path = Path(path)
+        try:
+            with path.open("rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
+        return cls(path.name, data)
+
+    @property
+    def media_type(self) -> str:
+        media_type, compression = _MEDIA_TYPES.guess_type("file" + Path(self.name).suffix)
+        return media_type if media_type and not compression else "application/octet-stream"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"name": self.name, "media_type": self.media_type, "base64": base64.b64encode(self.data).decode()}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, str]) -> "File":
+        try:
+            data = base64.b64decode(values["base64"], validate=True)
+        except ValueError:
+            raise InputError(f"The content of {values['name'][:80]!r} isn't valid base64.") from None
+        return cls(values["name"], data)
