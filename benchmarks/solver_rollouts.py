@@ -14,8 +14,9 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 
-from abacist.solver.game import Budget, Solving, new_search
+from abacist.solver.game import Budget, new_search
 from abacist.solver.interpreting import read_problem
+from abacist.solver.kinds import kind_of
 from abacist.solver.learning.networks import Networks, load_networks
 from abacist.solver.learning.practice import families, practice_problems
 from abacist.solver.problem import Problem
@@ -43,7 +44,7 @@ def from_file(path: Path, count: int) -> list[Problem]:
 def measure(problem: Problem, networks: Networks | None) -> list[tuple[int | None, float]]:
     """The moves of the best working, or None, and the time so far, at each number of rollouts."""
     started = time.process_time()
-    search = new_search(Solving(problem, networks), Budget(depth=DEPTH))
+    search = new_search(kind_of(problem).game(problem, networks), Budget(depth=DEPTH))
     results = []
     for rollouts in ROLLOUTS:
         best = search.run(rollouts - search.rollouts)

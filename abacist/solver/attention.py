@@ -2,13 +2,22 @@
 
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.polynomials import degree_in, is_rational_in, linear_parts, split_coefficient
-from abacist.solver.calculus_focus import Differential, Differentiating, Entangled, Integrating, Recurring, Returning
+from abacist.solver.calculus_focus import (
+    Differential,
+    Differentiating,
+    Entangled,
+    Integrated,
+    Integrating,
+    Recurring,
+    Returning,
+)
 from abacist.solver.focus import Chain, Focus, Line, Settled, SharedLine, System, as_chain, is_untidy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
 from abacist.solver.tree import (
     TRIG,
     Derivative,
+    Expr,
     Integral,
     Relation,
     Sym,
@@ -19,13 +28,11 @@ from abacist.solver.tree import (
 )
 
 
-def foci_of(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
+def equation_foci(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
     """What to look at next in a case. Nothing, if it is finished."""
     if case.is_closed:
         return []
-    if problem.kind != "equations" and ((foci := _calculus_foci(case, problem)) or problem.kind != "ode"):
-        return foci
-    unknowns = [*problem.unknowns, *(stand_in.symbol for stand_in in case.stand_ins)]
+    unknowns = [*problem.unknowns, *(substitution.symbol for substitution in case.substitutions)]
     if (chain := as_chain(case.lines)) and _is_linear_chain(*chain, unknowns):
         return [Chain(problem, case, *chain)]
     shared = []
@@ -36,8 +43,7 @@ def foci_of(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
                 if not tidy(line.difference).symbols or problem.counter in line.symbols:
                     return [Settled(problem, case, index, unknowns[0])]
             case [x] if not is_solved(line, x):
-                kind = Entangled if problem.kind == "ode" and _is_entangled(line, x) else Line
-                return [kind(problem, case, index, x, has_company)]
+                return [Line(problem, case, index, x, has_company)]
             case [x] if x not in problem.unknowns:
                 return [Settled(problem, case, index, x)]
             case [x, _, *_] if line.op == "=":
@@ -47,24 +53,42 @@ def foci_of(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
     return [] if _is_reduced(case, problem) else [System(problem, case), *shared]
 
 
-def _calculus_foci(case: Case, problem: Problem) -> list[Focus]:
-    nodes = [
-        node for line in case.lines if not line.kinds.isdisjoint(("Derivative", "Integral")) for node in walk(line)
+def ode_foci(case: Case, problem: Problem, has_company: bool) -> list[Focus]:
+    if case.is_closed:
+        return []
+    if foci := integral_foci(case, problem):
+        return foci
+    if _operations(case):
+        return [Differential(problem, case)]
+    return [
+        (Entangled if _is_entangled(at.relation, at.x) else Integrated)(problem, case, at.index, at.x, has_company)
+        if type(at) is Line
+        else at
+        for at in equation_foci(case, problem, has_company)
     ]
+
+
+def integral_foci(case: Case, problem: Problem) -> list[Focus]:
+    nodes = _operations(case)
     integrals = [node for node in nodes if isinstance(node, Integral)]
-    if case.stand_ins and case.stand_ins[-1].undo:
-        integrals = [node for node in integrals if node.variable is case.stand_ins[-1].symbol]
+    if case.substitutions and case.substitutions[-1].undo:
+        integrals = [node for node in integrals if node.variable is case.substitutions[-1].symbol]
         if not integrals:
             return [Returning(problem, case)]
     for integral, _ in case.before_parts:
         if isinstance(integral, Integral) and integral in integrals:
             return [Recurring(problem, case, integral)]
-    if integrals:
-        return [Integrating(problem, case, integrals[0])]
-    if problem.kind == "ode":
-        return [Differential(problem, case)] if nodes else []
+    return [Integrating(problem, case, integrals[0])] if integrals else []
+
+
+def derivative_foci(case: Case, problem: Problem) -> list[Focus]:
+    nodes = _operations(case)
     innermost = (node for node in nodes if isinstance(node, Derivative) and "Derivative" not in node.body.kinds)
     return [Differentiating(problem, case, node)] if (node := next(innermost, None)) else []
+
+
+def _operations(case: Case) -> list[Expr]:
+    return [node for line in case.lines if not line.kinds.isdisjoint(("Derivative", "Integral")) for node in walk(line)]
 
 
 def _is_linear_chain(first: Relation, second: Relation, unknowns: list[Sym]) -> bool:

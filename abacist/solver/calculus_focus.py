@@ -98,11 +98,16 @@ class Returning(Focus):
     kind = "returning"
 
     def after(self, branch: Case) -> Case:
-        return super().after(branch)._replace(stand_ins=self.case.stand_ins[:-1])
+        return super().after(branch)._replace(substitutions=self.case.substitutions[:-1])
 
 
 @dataclass
-class Entangled(Line):
+class Integrated(Line):
+    """The solution of a differential equation, which is still to be solved for y."""
+
+
+@dataclass
+class Entangled(Integrated):
     """The solution of a differential equation, in which y can't be got on its own. Only tidying is worth trying."""
 
     @property
@@ -120,7 +125,7 @@ class Differential(Focus):
         *helpers, relation = (line for line in self.case.lines if isinstance(line, Relation))
         self.relation, self.helper = relation, helpers[0] if helpers else None
         self.x = self.problem.variable
-        self.y = self.case.stand_ins[-1].symbol if self.case.stand_ins else self.problem.unknowns[0]
+        self.y = self.case.substitutions[-1].symbol if self.case.substitutions else self.problem.unknowns[0]
         self.orders = sorted({node.order for node in walk(relation) if isinstance(node, Derivative)})
         self.order = self.orders[-1]
         self.constants = [c for c in relation.symbols - self.problem.symbols if c.name[0] == "C"]

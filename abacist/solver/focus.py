@@ -52,21 +52,23 @@ class Focus:
     def after(self, branch: Case) -> Case:
         """The case once a move's branch has been put in."""
         case = self.case
-        if not any(case[1:]) and not branch.stand_ins:
+        if not any(case[1:]) and not branch.substitutions:
             return Case(self._spliced(branch), *branch[1:])
-        needs = [without_stand_ins(need, case) for need in branch.needs]
+        needs = [without_substitutions(need, case) for need in branch.needs]
         return Case(
             self._spliced(branch),
-            tuple(dict.fromkeys([*case.given, *(without_stand_ins(given, case) for given in branch.given)])),
+            tuple(dict.fromkeys([*case.given, *(without_substitutions(given, case) for given in branch.given)])),
             tuple(dict.fromkeys([*case.needs, *needs])),
-            case.stand_ins + branch.stand_ins,
+            case.substitutions + branch.substitutions,
             case.is_boundary or branch.is_boundary,
             branch.is_closed,
             case.before_parts + branch.before_parts,
         )
 
     def fresh(self, letters: str = "uvwtspq") -> Sym:
-        return fresh_symbol([*self.problem.symbols, *(stand_in.symbol for stand_in in self.case.stand_ins)], letters)
+        return fresh_symbol(
+            [*self.problem.symbols, *(substitution.symbol for substitution in self.case.substitutions)], letters
+        )
 
     def neat(self, value: Expr) -> Expr:
         """A value as an answer would give it: π/6 + 2πn keeps its period last."""
@@ -124,8 +126,8 @@ class Line(Focus):
 
     def after(self, branch: Case) -> Case:
         case = super().after(branch)
-        is_spent = case.stand_ins and not any(case.stand_ins[-1].symbol in line.symbols for line in case.lines)
-        return case._replace(stand_ins=case.stand_ins[:-1]) if is_spent else case
+        is_spent = case.substitutions and not any(case.substitutions[-1].symbol in line.symbols for line in case.lines)
+        return case._replace(substitutions=case.substitutions[:-1]) if is_spent else case
 
     def _spliced(self, branch: Case) -> tuple[Expr, ...]:
         lines = self.case.lines
@@ -141,7 +143,7 @@ class SharedLine(Line):
 
 @dataclass
 class Settled(Line):
-    """A line in which there is nothing left to solve for: a statement about numbers, or the value of a stand-in."""
+    """A line with nothing left to solve for: a statement about numbers, or the value of a substituted letter."""
 
     kind = "settled"
 
@@ -197,9 +199,9 @@ def _pieces(expr: Expr) -> int:
     return isinstance(expr, Call) + sum(map(_pieces, expr.children))
 
 
-def without_stand_ins(expr: Expr, case: Case) -> Relation:
-    for stand_in in reversed(case.stand_ins):
-        expr = substitute(expr, {stand_in.symbol: stand_in.meaning})
+def without_substitutions(expr: Expr, case: Case) -> Relation:
+    for substitution in reversed(case.substitutions):
+        expr = substitute(expr, {substitution.symbol: substitution.meaning})
     return expr  # type: ignore[return-value]
 
 

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from abacist.mcts import Option, Path, Search
-from abacist.solver.attention import foci_of
 from abacist.solver.focus import Focus
 from abacist.solver.learning.features import Features, move_features, state_features
-from abacist.solver.learning.networks import Networks, load_networks
+from abacist.solver.learning.networks import Networks
 from abacist.solver.problem import Problem
 from abacist.solver.rules import Rule, rules_for
 from abacist.solver.state import Case, Move, State
@@ -44,14 +43,16 @@ class Solving:
     """Without networks every move is equally likely, which is plain UCT."""
 
     problem: Problem
+    foci_of: Callable[[Case, Problem, bool], list[Focus]]
     networks: Networks | None = None
     accepts: Callable[[State], bool] | None = None  # a last say on finished states
+    growth: int = 1
     _features: dict[State, Features] = field(default_factory=dict)
     _foci: dict[tuple[Case, bool], list[Focus]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         size = sum(part.leaves for part in self.problem.parts)
-        self._size_limit = (150 + _MAX_GROWTH * size) * (10 if self.problem.kind == "derivative" else 1)
+        self._size_limit = (150 + _MAX_GROWTH * size) * self.growth
 
     def outcome(self, state: State) -> float | None:
         if self._unfinished(state):
@@ -102,7 +103,7 @@ class Solving:
         found, has_company = [], len(state) > 1
         for index, case in enumerate(state):
             if (foci := self._foci.get((case, has_company))) is None:
-                foci = self._foci[case, has_company] = foci_of(case, self.problem, has_company)
+                foci = self._foci[case, has_company] = self.foci_of(case, self.problem, has_company)
             if foci:
                 found.append((index, foci))
         return sorted(found, key=lambda item: item[1][0].urgency) if len(found) > 1 else found
@@ -146,11 +147,8 @@ def new_search(game: Solving, budget: Budget, start: State | None = None) -> Sea
     )
 
 
-def find_working(
-    problem: Problem, budget: Budget, accepts: Callable[[State], bool] | None = None
-) -> Search[State, Play]:
+def find_working(game: Solving, budget: Budget) -> Search[State, Play]:
     """Search until the working is about as good as the value network expected, asking less after each rollout."""
-    game = Solving(problem, load_networks(budget.weights), accepts)
     search = new_search(game, budget)
     expected = game.estimate(search.start)
 

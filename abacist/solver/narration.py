@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from abacist.mcts import Node, Search
-from abacist.solver.conclusions.answers import Piece, Span, decimal
+from abacist.solver.conclusions.answers import Conclusion, Piece, Result, Span, Values, Words, decimal
 from abacist.solver.focus import Line, as_chain
 from abacist.solver.game import Play, Working, start_of
 from abacist.solver.notation.latex import latex
 from abacist.solver.notation.printing import in_decimals, show
 from abacist.solver.problem import Problem
 from abacist.solver.solution import SearchNode, Step
-from abacist.solver.state import Case, Reason, State
-from abacist.solver.tree import ZERO, Derivative, Expr, Relation, Sym, equation
+from abacist.solver.state import Case, Reason, State, say
+from abacist.solver.tree import ZERO, Derivative, Expr, Relation, equation
 
 _DONE_TOGETHER = ("solve_linear", "substitute_back")
 
@@ -65,24 +65,41 @@ class Writer:
         at_point = plain.words(" at ") + plain.maths(equation(problem.variable, problem.at)) if problem.at else ""
         return plain.joined(parts, "and") + at_point
 
+    def conclusion(self, conclusion: Conclusion) -> str:
+        """The whole answer, with what it takes for granted and whether it may be only a part."""
+        text = self.answer(conclusion.pieces, conclusion.why_empty)
+        if conclusion.conditions:
+            text += self.words(", provided that ") + self._all_of(conclusion.conditions)
+        return text if conclusion.complete else text + self.words(" (there may be other solutions)")
+
     def answer(self, pieces: list[Piece], if_empty: str = "no solution") -> str:
-        counters = {
-            (piece.counter, not isinstance(piece, Span) and piece.from_zero) for piece in pieces if piece.counter
-        }
-        ranges = {from_zero: _range_of(n, from_zero) for n, from_zero in counters}
-        if len(ranges) > 1:
-            texts = (self._piece(p) + (self.words(f" ({ranges[p[-1] is True]})") if p.counter else "") for p in pieces)
-            return self.joined(texts, "or")
+        ranges = set(filter(None, map(_range_of, pieces)))
+        if len(ranges) > 1 or any(piece.conditions for piece in pieces):
+            text = self.joined((self._qualified(piece, len(ranges) > 1) for piece in pieces), "or")
+            return text if len(ranges) > 1 else text + "".join(self.words(f", for {words}") for words in ranges)
         text = (
             self._all_but_some(pieces)
             or self._tuples(pieces)
             or self.joined(map(self._piece, pieces), "or")
             or self.words(if_empty)
         )
-        return text + "".join(self.words(f", for {words}") for words in ranges.values())
+        return text + "".join(self.words(f", for {words}") for words in ranges)
+
+    def _all_of(self, conditions: Sequence[Relation]) -> str:
+        return self.lines(conditions) if as_chain(conditions) else self.words(" and ").join(map(self.maths, conditions))
+
+    def _qualified(self, piece: Piece, with_range: bool) -> str:
+        text = self._piece(piece)
+        if piece.conditions:
+            text += self.words(" (if ") + self._all_of(piece.conditions) + self.words(")")
+        return text + self.words(f" ({words})") if with_range and (words := _range_of(piece)) else text
 
     def _piece(self, piece: Piece) -> str:
         unknowns = self.problem.unknowns
+        if isinstance(piece, Words):
+            return self.words(piece.text)
+        if isinstance(piece, Result):
+            return self.maths(piece.value)
         if isinstance(piece, Span):
             low, high = ("<" if is_open else "<=" for is_open in (piece.low_open, piece.high_open))
             bounds = [Relation(low, piece.low, unknowns[0]).swapped()] if piece.low else []
@@ -92,7 +109,7 @@ class Writer:
                 if bounds
                 else self.words(f"all {'complex' if self.problem.is_complex else 'real'} numbers")
             )
-        if self.problem.kind in ("derivative", "integral") or isinstance(piece.values[0], Relation):
+        if isinstance(piece.values[0], Relation):
             return self.maths(piece.values[0])
         pairs = zip(unknowns, piece.values, strict=True)
         texts = [
@@ -102,7 +119,7 @@ class Writer:
         return self.joined(texts, "and")
 
     def _tuples(self, pieces: list[Piece]) -> str:
-        rows = [self.problem.unknowns, *(piece.values for piece in pieces if not isinstance(piece, Span))]
+        rows = [self.problem.unknowns, *(piece.values for piece in pieces if isinstance(piece, Values))]
         if len(rows) < 3 or len(rows[0]) < 2:
             return ""
         left, right = (r"\left(", r"\right)") if self.as_latex else "()"
@@ -119,8 +136,11 @@ class Writer:
         return self.words("all real numbers except ") + self.joined(map(self.maths, holes), "and")
 
 
-def _range_of(counter: Sym, from_zero: bool) -> str:
-    return f"{counter.name} = 0, 1, 2, …" if from_zero else f"any integer {counter.name}"
+def _range_of(piece: Piece) -> str:
+    if not isinstance(piece, Values | Span) or not piece.counter:
+        return ""
+    is_from_zero = isinstance(piece, Values) and piece.from_zero
+    return f"{piece.counter.name} = 0, 1, 2, …" if is_from_zero else f"any integer {piece.counter.name}"
 
 
 def step(problem: Problem, rule: str, reason: Reason, lines: Sequence[Expr], joiner: str = "and") -> Step:
@@ -137,14 +157,18 @@ def answer_step(problem: Problem, rule: str, reason: str, pieces: list[Piece], i
 
 def approximation(problem: Problem, pieces: list[Piece]) -> str:
     """The answer in decimals, if it is a list of numbers and not all of them whole."""
-    rows = [piece.values for piece in pieces if not isinstance(piece, Span) and not piece.counter]
-    values = [value for row in rows for value in row]
+    rows: list[list[tuple[str, Expr]]] = []
+    for piece in pieces:
+        if isinstance(piece, Result):
+            rows.append([("", piece.value)])
+        elif isinstance(piece, Values) and not piece.counter:
+            rows.append([(f"{x.name} ", value) for x, value in zip(problem.unknowns, piece.values, strict=True)])
+    values = [value for row in rows for _, value in row]
     if len(rows) < len(pieces) or any(value.symbols or "Root" in value.kinds for value in values):
         return ""
     if all(decimal(value) == Writer(problem).maths(value) for value in values):
         return ""
-    names = [""] if problem.kind in ("derivative", "integral") else [f"{x.name} " for x in problem.unknowns]
-    return " or ".join(", ".join(f"{x}≈ {decimal(v)}" for x, v in zip(names, row, strict=True)) for row in rows)
+    return " or ".join(", ".join(f"{name}≈ {decimal(value)}" for name, value in row) for row in rows)
 
 
 def steps_of(problem: Problem, working: Working) -> list[Step]:
@@ -203,3 +227,9 @@ def search_tree(problem: Problem, search: Search[State, Play]) -> SearchNode:
 
     value = round(search.best.reward, 4) if search.best else 0.0
     return SearchNode("start", writer.state(search.start), search.root.visits, value, 1.0, True, children(search.root))
+
+
+def add_step(problem: Problem, steps: list[Step], rule: str, words: str, result: Expr) -> None:
+    """Unless the last step already shows this result."""
+    if not steps or steps[-1].result != Writer(problem).maths(result):
+        steps.append(step(problem, rule, say(words), [result]))

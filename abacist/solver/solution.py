@@ -44,15 +44,17 @@ class Solution:
     decimals: list[str] = field(default_factory=list)  # one for each solution
     complete: bool = False
     steps: list[Step] = field(default_factory=list)
-    conditions: list[str] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)  # what the whole answer takes for granted
     error: str | None = None
     seconds: float = 0.0
-    answer: str = ""  # one readable line, such as "x = 2 or x = 3"; empty if unsolved or invalid
+    answer: str = ""  # one line, such as "x = 2 or x = 3", with its conditions and caveats; empty if there is none
     approximation: str = ""  # the same in decimals, where that says something new
     answer_latex: str = ""
     read_as_latex: str = ""
     notes: list[str] = field(default_factory=list)  # what was assumed, such as the base of "log"
     tree: SearchNode | None = None  # only on request
+    task: str = ""  # the kind of problem that was read, such as "equations" or "integral"; empty if invalid
+    solution_conditions: list[list[str]] = field(default_factory=list)  # for each solution, those that are its alone
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`."""

@@ -9,13 +9,12 @@ from typing import Literal, get_args
 from abacist.errors import InputError
 from abacist.mcts import Search
 from abacist.solver.algebra.deadline import OutOfTimeError, time_limit
-from abacist.solver.algebra.polynomials import is_rational_in
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, in_digits, in_sympy
-from abacist.solver.conclusions.equations import conclude_working
-from abacist.solver.conclusions.step_checks import check_steps
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.game import Budget, Play, Working, find_working
 from abacist.solver.interpreting import read_problem
-from abacist.solver.narration import Writer, approximation, search_tree
+from abacist.solver.kinds import kind_of
+from abacist.solver.learning.networks import load_networks
+from abacist.solver.narration import Writer, search_tree
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Method, Solution
 from abacist.solver.state import State
@@ -83,47 +82,40 @@ class _Attempt:
                 troubles.append(str(error))
             except RecursionError:
                 troubles.append("the working is nested too deeply")
-        reasons = "; ".join(dict.fromkeys(filter(None, troubles)))
+        reasons = "; ".join(dict.fromkeys(filter(None, troubles))) or "that method doesn't apply to this task"
         return replace(self._unsolved(), error=f"I couldn't solve this: {reasons}.")
 
     def _by(self, method: Method, is_alone: bool) -> Conclusion:
-        seconds = self.deadline - time.perf_counter()
+        seconds, kind = self.deadline - time.perf_counter(), kind_of(self.problem)
         if method == "steps":
             # The search stops by itself a little sooner, which leaves time to check what it found.
             with time_limit(min(seconds, 1.5 * self.budget.seconds)):
-                return self._by_steps()
+                return kind.by_steps(self.problem, self._find)
+        if not (entry := kind.fallbacks.get(method)):
+            raise InconclusiveError("")
         from abacist.solver.fallback import ask_wolfram, fall_back
 
         if method != "wolfram":
-            return fall_back(self.problem, method, seconds * (0.6 if method == "sympy" and not is_alone else 1))
+            leaves_time = method == "sympy" and not is_alone and "numeric" in kind.fallbacks
+            return fall_back(entry, method, self.problem, seconds * (0.6 if leaves_time else 1))
         if not self.wolfram:
             raise InconclusiveError("")
-        return ask_wolfram(self.problem, self.wolfram, self.timeout)
-
-    def _by_steps(self) -> Conclusion:
-        if self.problem.kind != "equations":
-            from abacist.solver.conclusions.calculus import by_steps
-
-            return by_steps(self.problem, self._find)
-        if self.problem.is_complex and not all(
-            is_rational_in(part, self.problem.unknowns) for part in self.problem.parts
-        ):
-            raise InconclusiveError("among complex numbers the rules handle only polynomials and fractions")
-        working = self._find(self.problem)
-        return conclude_working(self.problem, working)
+        return ask_wolfram(entry, kind.wolfram_query(self.problem), self.problem, self.wolfram, self.timeout)
 
     def _find(self, problem: Problem, accepts: Callable[[State], bool] | None = None) -> Working:
-        self.search = find_working(problem, self.budget, accepts)
+        kind = kind_of(problem)
+        self.search = find_working(kind.game(problem, load_networks(self.budget.weights), accepts), self.budget)
         if not self.search.best:
             raise InconclusiveError("the rules found no way through")
-        check_steps(problem, self.search.best)
+        kind.check(problem, self.search.best)
         return self.search.best
 
     def _unsolved(self) -> Solution:
         return Solution(
             "unsolved",
-            read_as=Writer(self.problem).problem_as_read(),
-            read_as_latex=Writer(self.problem, as_latex=True).problem_as_read(),
+            task=self.problem.kind,
+            read_as=kind_of(self.problem).read_as(Writer(self.problem)),
+            read_as_latex=kind_of(self.problem).read_as(Writer(self.problem, as_latex=True)),
             unknowns=[symbol.name for symbol in self.problem.unknowns],
             notes=list(self.problem.notes),
         )
@@ -132,17 +124,13 @@ class _Attempt:
         pieces, text = conclusion.pieces, Writer(self.problem)
         if not pieces and not conclusion.complete:
             raise InconclusiveError("no solution was found, but that doesn't show that there is none")
-        solutions = [in_sympy(piece) for piece in pieces]
         return replace(
             self._unsolved(),
             status="solved" if pieces else "no_solution",
             method=method,
-            solutions=["Complexes"] if self.problem.is_complex and solutions == ["Reals"] else solutions,
-            decimals=[in_digits(piece) for piece in pieces],
             complete=conclusion.complete,
             steps=conclusion.steps,
             conditions=[text.maths(condition) for condition in conclusion.conditions],
-            answer=text.answer(pieces, conclusion.why_empty),
-            answer_latex=Writer(self.problem, as_latex=True).answer(pieces, conclusion.why_empty),
-            approximation=approximation(self.problem, pieces),
+            solution_conditions=[[text.maths(condition) for condition in piece.conditions] for piece in pieces],
+            **kind_of(self.problem).write(self.problem, conclusion)._asdict(),
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from abacist.solver.tree import Expr, Relation, Sym
 
 
-class StandIn(NamedTuple):
+class Substitution(NamedTuple):
     """A letter brought in by a substitution."""
 
     symbol: Sym
@@ -20,7 +20,7 @@ class Case(NamedTuple):
     lines: tuple[Expr, ...]
     given: tuple[Relation, ...] = ()  # the assumption that defines this case, shown beside it
     needs: tuple[Relation, ...] = ()  # what its steps took for granted
-    stand_ins: tuple[StandIn, ...] = ()
+    substitutions: tuple[Substitution, ...] = ()
     is_boundary: bool = False  # it finds where an inequality may turn from true to false
     is_closed: bool = False  # left as it is, like the implicit solution of a differential equation
     before_parts: tuple[tuple[Expr, Expr], ...] = ()  # each integral taken by parts, and the line as it then was

@@ -5,8 +5,9 @@ from safetensors.numpy import save_file
 
 from abacist.errors import InputError
 from abacist.solver import solve
-from abacist.solver.game import Budget, Solving, new_search
+from abacist.solver.game import Budget, new_search
 from abacist.solver.interpreting import read_problem
+from abacist.solver.kinds import kind_of
 from abacist.solver.learning.networks import Networks, load_networks
 from abacist.solver.learning.practice import practice_problems
 from abacist.solver.learning.training import train
@@ -23,7 +24,7 @@ def test_the_trained_networks_beat_plain_uct_at_one_rollout():
     problems = [read_problem(text) for _, text in islice(practice_problems("unseen"), 40)]
 
     def reward(networks):
-        paths = [new_search(Solving(problem, networks), Budget(depth=30)).run(1) for problem in problems]
+        paths = [new_search(kind_of(problem).game(problem, networks), Budget(depth=30)).run(1) for problem in problems]
         return sum(path.reward for path in paths if path)
 
     assert reward(load_networks()) > 1.15 * reward(None)

@@ -6,11 +6,11 @@ import pytest
 
 from abacist.solver import solve
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.attention import foci_of
-from abacist.solver.conclusions.step_checks import check_play, trial_points
-from abacist.solver.focus import Line, without_stand_ins
-from abacist.solver.game import Budget, Play, Solving, new_search, start_of
+from abacist.solver.conclusions.step_checks import trial_points
+from abacist.solver.focus import Line, without_substitutions
+from abacist.solver.game import Budget, Play, new_search, start_of
 from abacist.solver.interpreting import read_problem
+from abacist.solver.kinds import kind_of
 from abacist.solver.learning.networks import load_networks
 from abacist.solver.learning.practice import families, practice_problems
 from abacist.solver.narration import Writer
@@ -42,7 +42,7 @@ def test_every_rule_has_an_example():
 def test_examples(name, text, result):
     problem = read_problem(text)
     first, *others = start = start_of(problem)
-    foci = [focus for focus in foci_of(first, problem, len(start) > 1) if RULES[name] in rules_for(focus)]
+    foci = [focus for focus in kind_of(problem).foci(first, problem, len(start) > 1) if RULES[name] in rules_for(focus)]
     plays = [Play(RULES[name], move, focus, cases) for focus in foci for move, cases in RULES[name].moves(focus)]
     assert result in [Writer(problem).state((*play.cases, *others)) for play in plays]
 
@@ -57,17 +57,19 @@ def test_every_move_on_offer_does_what_its_rule_claims(family):
     """Not only the chosen moves, but all those met on the way, tested at the roots that the problem really has."""
     for _, text in islice(practice_problems("claims", [family]), 5):
         problem = read_problem(text)
-        search = new_search(Solving(problem, load_networks()), Budget(depth=25))
+        search = new_search(kind_of(problem).game(problem, load_networks()), Budget(depth=25))
         best = search.run(2)
         for edge in (edge for node in search.nodes.values() for edge in node.edges or []):
-            assert check_play(problem, edge.option.move, trial_points(problem, best.end if best else ())), (
+            assert kind_of(problem).follows(
+                problem, edge.option.move, trial_points(problem, best.end if best else ())
+            ), (
                 text,
                 edge.option.move.rule.name,
             )
 
 
 def _sign_changes(line, case, x, grid):
-    values = sample(without_stand_ins(line, case).difference, {x: grid})
+    values = sample(without_substitutions(line, case).difference, {x: grid})
     return (values[:-1] * values[1:] < 0) & (np.abs(values[:-1] - values[1:]) < 0.05), values
 
 
@@ -76,7 +78,7 @@ def test_no_move_loses_a_root_that_a_fine_grid_can_see(family):
     grid = np.linspace(-12, 12, 48_001) + 1e-4 * np.e
     for _, text in islice(practice_problems("roots", [family]), 8):
         problem = read_problem(text)
-        search = new_search(Solving(problem, load_networks()), Budget(depth=25))
+        search = new_search(kind_of(problem).game(problem, load_networks()), Budget(depth=25))
         search.run(2)
         for play in (edge.option.move for node in search.nodes.values() for edge in node.edges or []):
             if isinstance(play.focus, Line) and not problem.is_complex and all(case.lines for case in play.cases):

@@ -9,7 +9,7 @@ from abacist.solver.algebra.precise import Point, inexact
 from abacist.solver.notation.printing import rounded, show
 from abacist.solver.notation.sympy_syntax import sympy_text
 from abacist.solver.solution import Step
-from abacist.solver.tree import Expr, Relation, Sym
+from abacist.solver.tree import Expr, Relation, Sym, UndefinedError
 
 
 class InconclusiveError(Exception):
@@ -22,6 +22,7 @@ class Values(NamedTuple):
     values: tuple[Expr, ...]
     counter: Sym | None = None
     from_zero: bool = False
+    conditions: tuple[Relation, ...] = ()  # under which this piece, and not the whole answer, holds
 
 
 class Span(NamedTuple):
@@ -32,9 +33,24 @@ class Span(NamedTuple):
     low_open: bool = True
     high_open: bool = True
     counter: Sym | None = None
+    conditions: tuple[Relation, ...] = ()
 
 
-Piece: TypeAlias = Values | Span
+class Result(NamedTuple):
+    """An expression that is the answer by itself, such as a derivative."""
+
+    value: Expr
+    conditions: tuple[Relation, ...] = ()
+
+
+class Words(NamedTuple):
+    """An answer such as "converges"."""
+
+    text: str
+    conditions: tuple[Relation, ...] = ()
+
+
+Piece: TypeAlias = Values | Span | Result | Words
 
 
 @dataclass
@@ -47,6 +63,10 @@ class Conclusion:
 
 
 def in_sympy(piece: Piece) -> str:
+    if isinstance(piece, Words):
+        return piece.text
+    if isinstance(piece, Result):
+        return sympy_text(piece.value)
     if isinstance(piece, Values):
         text = _tuple([sympy_text(value) for value in piece.values])
         numbers = "Naturals0" if piece.from_zero else "Integers"
@@ -64,6 +84,10 @@ def in_sympy(piece: Piece) -> str:
 
 
 def in_digits(piece: Piece) -> str:
+    if isinstance(piece, Words):
+        return piece.text
+    if isinstance(piece, Result):
+        return decimal(piece.value)
     if isinstance(piece, Values):
         return _tuple([decimal(value, piece.counter) for value in piece.values])
     low = decimal(piece.low, piece.counter) if piece.low else "-∞"
@@ -78,7 +102,10 @@ def decimal(value: Expr, counter: Sym | None = None) -> str:
         return f"{decimal(parts[1])} + {decimal(parts[0])}{counter.name}"
     if value.symbols or "Foreign" in value.kinds:
         return show(value)
-    exact = Point(complex_allowed=True).value(value)
+    try:
+        exact = Point(complex_allowed=True).value(value)
+    except UndefinedError:  # such as infinity, or a matrix
+        return show(value)
     if not exact or 1e-300 < abs(exact) < 1e300:
         return rounded(complex(exact))
     return inexact(exact).context.nstr(inexact(exact), 10)

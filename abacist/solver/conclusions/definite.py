@@ -13,7 +13,7 @@ from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.families import counts_between
 from abacist.solver.conclusions.regions import in_order, simplest_between
 from abacist.solver.conclusions.samples import assignments
@@ -194,4 +194,4 @@ def integral_numerically(problem: Problem) -> Conclusion:
     value, error_estimate = definite.quadrature(definite.cuts(definite.body))
     if not error_estimate < 1e-9 * abs(value) + 1e-13:
         raise InconclusiveError("numerical integration didn't settle")
-    return Conclusion([Values((Root(f"{value:.12g}", repr(value), "0"),))])
+    return Conclusion([Result(Root(f"{value:.12g}", repr(value), "0"))])

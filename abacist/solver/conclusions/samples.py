@@ -17,8 +17,8 @@ def assignments(symbols: Iterable[Sym], count: int = 40) -> Iterator[dict[Sym, V
     if not ordered:
         return
     yield {symbol: -_WHOLE[(3 * index + 1) % 8] - 30 * (index // 8) for index, symbol in enumerate(ordered)}
-    chance = random.Random(0)
+    rng = random.Random(0)
     for turn in range(2, count):
         sizes = (1, 4) if turn < count // 2 else (1, 4, 30, 1000)
         signs = (1,) if turn % 3 == 2 else (1, -1)
-        yield {x: Fraction(chance.choice(signs) * chance.choice(sizes) * chance.randint(1, 96), 97) for x in ordered}
+        yield {x: Fraction(rng.choice(signs) * rng.choice(sizes) * rng.randint(1, 96), 97) for x in ordered}

@@ -7,37 +7,21 @@ from itertools import islice
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
 from abacist.solver.algebra.precise import Point, close, equal, sign_of
 from abacist.solver.calculus_focus import Differentiating, Integrating
-from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.conclusions.samples import assignments
-from abacist.solver.focus import Line, without_stand_ins
-from abacist.solver.game import Play, Working
+from abacist.solver.equivalence import equivalent
+from abacist.solver.focus import Line, without_substitutions
+from abacist.solver.game import Play
 from abacist.solver.problem import Problem
 from abacist.solver.rules import Effect
 from abacist.solver.state import Case, State
 from abacist.solver.tree import MIRRORED, Expr, Relation, Sym, substitute
 
 
-def check_steps(problem: Problem, working: Working) -> None:
-    points = trial_points(problem, working.end)
-    for option in working.options:
-        if not check_play(problem, option.move, points):
-            raise InconclusiveError(f"a step by the rule {option.move.rule.name} failed its check")
+def claims_hold(problem: Problem, claims: Iterable[tuple[Expr, Expr]]) -> bool:
+    return all(equivalent(first, second, is_complex=problem.is_complex) for first, second in claims)
 
 
-def check_play(problem: Problem, play: Play, points: list[Point]) -> bool:
-    """A move that makes no exact claim is tested by whether its lines are true at the same points."""
-    if problem.kind == "equations" and _scales_difference(play, points[:2]):
-        return _keeps_direction(play)
-    if not all(agree(first, second, problem.is_complex) for first, second in _claims(play)):
-        return False
-    if problem.kind != "equations" or play.rule.effect is Effect.BOUNDS:
-        return True
-    if play.move.factor is not None:
-        return _keeps_direction(play)
-    return all(_keeps_truth(problem, play, point) for point in points)
-
-
-def _scales_difference(play: Play, points: list[Point]) -> bool:
+def scales_difference(play: Play, points: list[Point]) -> bool:
     """The commonest claim, at points that remember the values of earlier lines. If not, it gets a closer look."""
     focus, factor = play.focus, play.move.factor
     if not isinstance(focus, Line) or factor is None or play.move.claims:
@@ -66,18 +50,23 @@ def _agree_at(point: Point, first: Expr, second: Expr) -> bool | None:
     return equal(a, b) or close(a, b, 1e-20)
 
 
-def _claims(play: Play) -> Iterator[tuple[Expr, Expr]]:
+def line_claims(play: Play) -> Iterator[tuple[Expr, Expr]]:
     focus, move = play.focus, play.move
     yield from move.claims
     if isinstance(focus, Line) and move.factor is not None:
         (line,) = move.branches[0].lines
         assert isinstance(line, Relation)
-        knowing = focus.case._replace(stand_ins=focus.case.stand_ins + move.branches[0].stand_ins)
+        knowing = focus.case._replace(substitutions=focus.case.substitutions + move.branches[0].substitutions)
         yield (
-            without_stand_ins(line.difference, knowing),
-            without_stand_ins(move.factor * focus.relation.difference, knowing),
+            without_substitutions(line.difference, knowing),
+            without_substitutions(move.factor * focus.relation.difference, knowing),
         )
-    elif isinstance(focus, Differentiating):
+
+
+def calculus_claims(play: Play) -> Iterator[tuple[Expr, Expr]]:
+    focus, move = play.focus, play.move
+    yield from line_claims(play)
+    if isinstance(focus, Differentiating):
         yield with_derivatives_done(move.branches[0].lines[0]), with_derivatives_done(focus.node)
     elif isinstance(focus, Integrating) and not move.claims:
         yield _slope(move.branches[0], focus.x), focus.body
@@ -86,13 +75,13 @@ def _claims(play: Play) -> Iterator[tuple[Expr, Expr]]:
 def _slope(branch: Case, x: Sym) -> Expr:
     """The derivative of what an integral became, by the chain rule if it has a new variable."""
     (result,) = branch.lines
-    if not branch.stand_ins:
+    if not branch.substitutions:
         return derivative(result, x)
-    u, meaning, _ = branch.stand_ins[0]
+    u, meaning, _ = branch.substitutions[0]
     return substitute(derivative(result, u), {u: meaning}) * derivative(meaning, x)
 
 
-def _keeps_direction(play: Play) -> bool:
+def keeps_direction(play: Play) -> bool:
     focus, factor = play.focus, play.move.factor
     if not isinstance(focus, Line) or factor is None or focus.op in ("=", "!="):
         return True
@@ -104,15 +93,15 @@ def trial_points(problem: Problem, end: State) -> list[Point]:
     """Two points that are nothing special, and then each that the working ended with, false roots too."""
     plain = [values | {problem.counter: 1} for values in islice(assignments(problem.symbols), 2)]
     points = [Point(values, complex_allowed=problem.is_complex) for values in plain]
-    for case in end[:12] if problem.kind == "equations" else ():
+    for case in end[:12]:
         with suppress(ArithmeticError):
             lines = [line for line in case.lines if isinstance(line, Relation) and isinstance(line.left, Sym)]
             values = {line.args[1]: points[0].value(line.right) for line in lines}
-            points.append(Point(plain[0] | values, complex_allowed=problem.is_complex))
+            points += [Point(plain[0] | values, complex_allowed=problem.is_complex)] if values else []
     return points
 
 
-def _keeps_truth(problem: Problem, play: Play, point: Point) -> bool:
+def keeps_truth(problem: Problem, play: Play, point: Point) -> bool:
     """A solution of the line before solves a line after. Unless roots may be added, the converse holds too."""
     try:
         before = _holds(point, play.focus.case, play.focus.case.given)
@@ -129,4 +118,4 @@ def _keeps_truth(problem: Problem, play: Play, point: Point) -> bool:
 
 
 def _holds(point: Point, case: Case, given: Iterable[Relation]) -> bool:
-    return all([point.holds(without_stand_ins(line, case)) for line in (*case.lines, *given)])  # noqa: C419
+    return all([point.holds(without_substitutions(line, case)) for line in (*case.lines, *given)])  # noqa: C419

@@ -3,8 +3,10 @@
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.polynomials import linear_parts
+from abacist.solver.attention import equation_foci
 from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.game import Budget, find_working
+from abacist.solver.game import Budget, Solving, find_working
+from abacist.solver.learning.networks import load_networks
 from abacist.solver.problem import Problem
 from abacist.solver.state import State
 from abacist.solver.tree import Expr, Relation, Sym, equation, substitute
@@ -15,7 +17,7 @@ _BUDGET = Budget(rollouts=20, depth=60)
 def solved_quietly(equations: list[Relation], unknowns: tuple[Sym, ...]) -> tuple[Problem, State]:
     """The finished cases, which may hold false roots."""
     problem = Problem("equations", (tuple(equations),), unknowns)
-    if working := find_working(problem, _BUDGET).best:
+    if working := find_working(Solving(problem, equation_foci, load_networks()), _BUDGET).best:
         return problem, working.end
     raise InconclusiveError("the rules can't find where a condition starts or stops holding")
 

@@ -5,7 +5,7 @@ from typing import Any
 import sympy
 
 from abacist.solver.algebra.normal import tidy
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Values
 from abacist.solver.conclusions.antiderivatives import points_in_domain
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
 from abacist.solver.conclusions.definite import Definite, DivergenceError
@@ -18,19 +18,19 @@ from abacist.solver.tree import Expr, Foreign, Integral, Relation, equation, rew
 _NO_FORMULA = "SymPy found no formula"
 
 
-def calculus_by_sympy(problem: Problem) -> Conclusion:
-    symbols = {x: sympy.Symbol(x.name, real=True) for x in problem.symbols | {problem.variable}}
+def derivative_by_sympy(problem: Problem) -> Conclusion:
+    return conclude_derivative(problem, from_sympy(to_sympy(problem.parts[0], _real_symbols(problem)).doit()), [])
+
+
+def integral_by_sympy(problem: Problem) -> Conclusion:
     (question,) = problem.parts
-    if isinstance(question, Relation):
-        conclusion = _differential_equation(problem, question, symbols)
-    elif problem.kind == "derivative":
-        conclusion = conclude_derivative(problem, from_sympy(to_sympy(question, symbols).doit()), [])
-    elif isinstance(question, Integral):
-        conclusion = (_definite if question.limits else _indefinite)(problem, question, symbols)
-    else:
+    if not isinstance(question, Integral):
         raise InconclusiveError("")
-    conclusion.steps = [step for step in conclusion.steps if not conclusion.pieces]
-    return conclusion
+    return (_definite if question.limits else _indefinite)(problem, question, _real_symbols(problem))
+
+
+def _real_symbols(problem: Problem) -> dict[Any, Any]:
+    return {x: sympy.Symbol(x.name, real=True) for x in problem.symbols | {problem.variable}}
 
 
 def _indefinite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Conclusion:
@@ -42,7 +42,7 @@ def _indefinite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Co
         return conclude_antiderivative(problem, rewrite(from_sympy(result), with_bars), [])
     except InconclusiveError:
         _check_special(result.diff(x), integrand, node.body, problem, symbols)
-        return Conclusion([Values((_foreign(result + sympy.Symbol("C1")),))])
+        return Conclusion([Result(_foreign(result + sympy.Symbol("C1")))])
 
 
 def _check_special(found: Any, expected: Any, domain: Expr, problem: Problem, symbols: dict[Any, Any]) -> None:
@@ -72,10 +72,12 @@ def _definite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Conc
         raise InconclusiveError(_NO_FORMULA)
     value = tidy(from_sympy(result))
     definite.check(value, definite.cuts(definite.body))
-    return Conclusion([Values((value,))])
+    return Conclusion([Result(value)])
 
 
-def _differential_equation(problem: Problem, relation: Relation, symbols: dict[Any, Any]) -> Conclusion:
+def ode_by_sympy(problem: Problem) -> Conclusion:
+    (relation,), symbols = problem.parts, _real_symbols(problem)
+    assert isinstance(relation, Relation)
     x, y = symbols[problem.variable], problem.unknowns[0]
     function = sympy.Function(y.name)(x)
     gap = to_sympy(relation.difference, symbols | {y: function})

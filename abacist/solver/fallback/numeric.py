@@ -12,7 +12,6 @@ from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.precise import DIGITS, Point, context
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
-from abacist.solver.conclusions.definite import integral_numerically
 from abacist.solver.conclusions.equations import conclude
 from abacist.solver.conclusions.families import Extent
 from abacist.solver.conclusions.scanning import crossings, scan_grid
@@ -24,10 +23,8 @@ from abacist.solver.tree import Expr, Relation, Root, Sym, equation, number
 _STARTS = 120
 
 
-def conclude_numerically(problem: Problem) -> Conclusion:
-    if problem.kind == "integral":
-        return integral_numerically(problem)
-    if problem.kind != "equations" or problem.parameters or problem.is_complex:
+def equations_numerically(problem: Problem) -> Conclusion:
+    if problem.parameters or problem.is_complex:
         raise InconclusiveError("")
     cases, has_inequality = [], False
     for case in start_of(problem):
@@ -72,10 +69,10 @@ def _refuse_intervals(gap: Expr, x: Sym, grid: np.ndarray) -> None:
 def _common_roots(gaps: list[Expr], unknowns: Sequence[Sym]) -> Iterator[tuple[Expr, ...]]:
     if len(gaps) != len(unknowns):
         return
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     seen: list[Any] = []
     for turn in range(_STARTS):
-        start = random.normal(size=len(unknowns)) * (1, 3, 10)[turn % 3]
+        start = rng.normal(size=len(unknowns)) * (1, 3, 10)[turn % 3]
         result = optimize.root(
             lambda v: [float(sample(gap, dict(zip(unknowns, v, strict=True)))) for gap in gaps], start
         )

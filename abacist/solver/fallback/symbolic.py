@@ -7,7 +7,6 @@ import sympy
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.equations import conclude
-from abacist.solver.fallback.calculus import calculus_by_sympy
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.game import start_of
 from abacist.solver.problem import Problem
@@ -17,9 +16,7 @@ from abacist.solver.tree import Relation, equation
 _NO_FORMULA = "SymPy found no formula"
 
 
-def conclude_by_sympy(problem: Problem) -> Conclusion:
-    if problem.kind != "equations":
-        return calculus_by_sympy(problem)
+def equations_by_sympy(problem: Problem) -> Conclusion:
     if problem.is_complex and any("abs" in part.kinds for part in problem.parts):
         raise InconclusiveError("absolute values of complex numbers are not supported")
     symbols = {

@@ -4,13 +4,13 @@ The titles and order of its pods drift, so every line is a candidate, and whatev
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from abacist.errors import InputError
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
 from abacist.solver.conclusions.definite import Definite, DivergenceError
 from abacist.solver.conclusions.differential import conclude_ode
@@ -23,7 +23,7 @@ from abacist.solver.notation.names import GREEK
 from abacist.solver.notation.parser import parse
 from abacist.solver.notation.source import Source
 from abacist.solver.problem import Problem
-from abacist.solver.state import Case
+from abacist.solver.state import Case, State
 from abacist.solver.tree import IMAGINARY, ONE, E, Expr, Integral, Relation, Sym, equation, rewrite, substitute
 
 _MAX_LINES = 200
@@ -34,14 +34,38 @@ _FAILURES = (InputError, InconclusiveError, ArithmeticError)
 _NOTHING_PASSED = "Wolfram|Alpha gave no answer that could be read and passed its check"
 
 
-def conclude_from_lines(problem: Problem, lines: list[str]) -> Conclusion:
-    lines = [each for line in lines[:_MAX_LINES] for each in _with_each_sign(line)]
-    if problem.kind in ("derivative", "integral"):
-        conclusion = _first_that_passes(problem, [form for line in lines for form in _exact_forms(line)[1:]])
-    else:
-        conclusion = _from_cases(problem, lines)
-    conclusion.steps = []
-    return conclusion
+def roots_from_lines(problem: Problem, lines: list[str]) -> Conclusion:
+    return _from_cases(problem, lines, _root_case, conclude)
+
+
+def functions_from_lines(problem: Problem, lines: list[str]) -> Conclusion:
+    return _from_cases(problem, lines, _function_case, conclude_ode)
+
+
+def derivative_from_lines(problem: Problem, lines: list[str]) -> Conclusion:
+    for value, _ in _formulas(problem, lines):
+        with suppress(*_FAILURES):
+            return conclude_derivative(problem, value, [])
+    raise InconclusiveError(_NOTHING_PASSED)
+
+
+def integral_from_lines(problem: Problem, lines: list[str]) -> Conclusion:
+    (question,) = problem.parts
+    for value, is_rounded in _formulas(problem, lines):
+        with suppress(*_FAILURES, DivergenceError):
+            if isinstance(question, Integral) and not question.limits:
+                return conclude_antiderivative(problem, rewrite(value, with_bars), [])
+            if isinstance(question, Integral) and not is_rounded and value.symbols <= problem.parameters:
+                definite = Definite(problem, question)
+                definite.refuse_if_improper()
+                definite.refuse_by_comparison()
+                definite.check(value, definite.cuts(definite.body))
+                return Conclusion([Result(value)])
+    raise InconclusiveError(_NOTHING_PASSED)
+
+
+def _candidates(lines: list[str]) -> list[str]:
+    return [each for line in lines[:_MAX_LINES] for each in _with_each_sign(line)]
 
 
 def _with_each_sign(line: str) -> list[str]:
@@ -68,33 +92,27 @@ def _read(problem: Problem, text: str, others: dict[Sym, Expr] | None = None) ->
     raise InputError(text)
 
 
-def _first_that_passes(problem: Problem, forms: list[str]) -> Conclusion:
-    (question,) = problem.parts
-    for form in forms:
-        with suppress(*_FAILURES, DivergenceError):
-            value = tidy(_read(problem, form.partition("+ constant")[0]))
-            if problem.kind == "derivative":
-                return conclude_derivative(problem, value, [])
-            if isinstance(question, Integral) and not question.limits:
-                return conclude_antiderivative(problem, rewrite(value, with_bars), [])
-            if isinstance(question, Integral) and "." not in form and value.symbols <= problem.parameters:
-                definite = Definite(problem, question)
-                definite.refuse_if_improper()
-                definite.refuse_by_comparison()
-                definite.check(value, definite.cuts(definite.body))
-                return Conclusion([Values((value,))])
-    raise InconclusiveError(_NOTHING_PASSED)
-
-
-def _from_cases(problem: Problem, lines: list[str]) -> Conclusion:
-    cases = []
-    for line in lines:
+def _formulas(problem: Problem, lines: list[str]) -> Iterator[tuple[Expr, bool]]:
+    """Each right-hand side that can be read, and whether it has a decimal point."""
+    for form in (form for line in _candidates(lines) for form in _exact_forms(line)[1:]):
         with suppress(*_FAILURES):
-            cases.append(_function_case(problem, line) if problem.kind == "ode" else _root_case(problem, line))
+            yield tidy(_read(problem, form.partition("+ constant")[0])), "." in form
+
+
+def _from_cases(
+    problem: Problem,
+    lines: list[str],
+    read_case: Callable[[Problem, str], Case],
+    conclude_cases: Callable[[Problem, State], Conclusion],
+) -> Conclusion:
+    cases = []
+    for line in _candidates(lines):
+        with suppress(*_FAILURES):
+            cases.append(read_case(problem, line))
     if not cases:
         raise InconclusiveError(_NOTHING_PASSED)
     try:
-        conclusion = (conclude_ode if problem.kind == "ode" else conclude)(problem, tuple(dict.fromkeys(cases)))
+        conclusion = conclude_cases(problem, tuple(dict.fromkeys(cases)))
     except InconclusiveError as error:
         raise InconclusiveError(f"Wolfram|Alpha's answer was rejected, because {error}") from None
     if not conclusion.pieces:

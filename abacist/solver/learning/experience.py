@@ -8,6 +8,7 @@ import numpy as np
 from abacist.mcts import Node, Search
 from abacist.solver.game import Budget, Play, Solving, new_search
 from abacist.solver.interpreting import read_problem
+from abacist.solver.kinds import kind_of
 from abacist.solver.learning.networks import Networks
 from abacist.solver.state import State
 
@@ -30,7 +31,8 @@ class Experience(NamedTuple):
 
 
 def practise(text: str, networks: Networks | None, seed: int) -> Experience:
-    game = Solving(read_problem(text), networks)
+    problem = read_problem(text)
+    game = kind_of(problem).game(problem, networks)
     search = new_search(game, Budget(depth=_DEPTH, seed=seed))
     search.exploration = _EXPLORATION
     while search.rollouts < _ROLLOUTS and len(search.nodes) < _MOST_STATES and not search.root.exhausted:

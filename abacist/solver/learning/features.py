@@ -69,7 +69,7 @@ def state_features(problem: Problem, unfinished: list[Focus]) -> Features:
         len(focus.case.lines),
         sum(len(line.symbols.intersection(problem.unknowns)) for line in focus.case.lines),
         sum(isinstance(line, Relation) and isinstance(line.left, Sym) for line in focus.case.lines),
-        len(focus.case.stand_ins),
+        len(focus.case.substitutions),
         len(focus.case.before_parts),
         len(pending),
         sum(node.leaves for node in pending),

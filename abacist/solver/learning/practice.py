@@ -30,25 +30,25 @@ def families() -> list[str]:
 
 def practice_problems(seed: int | str, among: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
     """Families and problem texts, without end."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     names = list(among) or families()
     while True:
-        (family,) = chance.choices(names, [_SHARES.get(name, 1) for name in names])
+        (family,) = rng.choices(names, [_SHARES.get(name, 1) for name in names])
         try:
-            text = _filled(chance.choice(_grammar()["families"][family]), chance)
+            text = _filled(rng.choice(_grammar()["families"][family]), rng)
             read_problem(text)
         except (InputError, ArithmeticError):  # such as a denominator that came out as zero
             continue
         yield family, text
 
 
-def _filled(template: str, chance: random.Random) -> str:
+def _filled(template: str, rng: random.Random) -> str:
     parts = _grammar()["parts"]
-    while (text := re.sub(r"<([a-z]+)>", lambda match: chance.choice(parts[match[1]]), template)) != template:
+    while (text := re.sub(r"<([a-z]+)>", lambda match: rng.choice(parts[match[1]]), template)) != template:
         template = text
-    named = {name: chance.choice(_RANGES[kind]) for name, kind in _NAMED.items()}
+    named = {name: rng.choice(_RANGES[kind]) for name, kind in _NAMED.items()}
     text = re.sub(r"\[\[(.*?)\]\]", lambda match: "[[" + re.sub(r"\$[abc]", r"(\g<0>)", match[1]) + "]]", text)
-    text = re.sub(r"\$(.)|[#@?]", lambda m: str(named[m[1]] if m[1] else chance.choice(_RANGES[m[0]])), text)
+    text = re.sub(r"\$(.)|[#@?]", lambda m: str(named[m[1]] if m[1] else rng.choice(_RANGES[m[0]])), text)
     text = re.sub(r"\^(\d)(?=[a-z])", r"^\1 ", text)
     text = re.sub(r"\[\[(.*?)\]\]", lambda match: show(expand(parse_expression(match[1]))), text)
     text = re.sub(r"(?<![\d.^_/])1(?=[a-z(])|\^1(?![\d./])", "", text)

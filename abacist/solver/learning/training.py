@@ -61,7 +61,7 @@ def train(
     start = Networks.untrained(sorted(RULES), seed)
     policy, value = Perceptron("policy", start), Perceptron("value", start)
     optimiser = torch.optim.AdamW([*policy.parameters(), *value.parameters()], _LEARNING_RATE, weight_decay=0.02)
-    chance, texts = random.Random(seed), practice_problems(f"training {seed}")
+    rng, texts = random.Random(seed), practice_problems(f"training {seed}")
     choices: list[Choice] = []
     values: list[tuple[np.ndarray, float]] = []
     networks = None
@@ -70,7 +70,7 @@ def train(
             del choices[: len(choices) // 3], values[: len(values) // 3]
         count, solved = max(problems // rounds, 1), 0
         for _, text in islice(texts, count):
-            experience = practise(text, networks, chance.getrandbits(32))
+            experience = practise(text, networks, rng.getrandbits(32))
             choices += experience.choices
             values += experience.values
             solved += experience.is_solved
@@ -80,8 +80,8 @@ def train(
         for done in range(steps if choices else 0):
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - 0.95 * done / steps)
             pair = (
-                _policy_loss(policy, chance.choices(choices, k=_BATCH), start),
-                _value_loss(value, chance.choices(values, k=_BATCH)),
+                _policy_loss(policy, rng.choices(choices, k=_BATCH), start),
+                _value_loss(value, rng.choices(values, k=_BATCH)),
             )
             optimiser.zero_grad()
             (pair[0] + pair[1]).backward()

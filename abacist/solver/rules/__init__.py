@@ -1,25 +1,11 @@
-"""Every rule, one family to a module. Importing a module registers its rules."""
+"""Every rule, one family to a module. Each module here is imported, which registers its rules."""
 
-from abacist.solver.rules import (  # noqa: F401
-    balancing,
-    differentiation,
-    exponentials,
-    first_order,
-    higher_order,
-    identities,
-    inequalities,
-    integration,
-    integration_by_substitution,
-    integration_of_fractions,
-    integration_of_trigonometry,
-    logarithms,
-    polynomials,
-    radicals,
-    substitution,
-    systems,
-    tidying,
-    trigonometry,
-)
+import pkgutil
+from importlib import import_module
+
 from abacist.solver.rules.base import RULES, Effect, Rule, rules_for
 
 __all__ = ["RULES", "Effect", "Rule", "rules_for"]
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

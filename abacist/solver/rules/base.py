@@ -1,4 +1,4 @@
-"""What a rule is. To add one, write a function with `@rule` in a module that `rules/__init__.py` imports."""
+"""What a rule is. To add one, write a function with `@rule` in a module of this package."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

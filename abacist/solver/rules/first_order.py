@@ -12,10 +12,10 @@ from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, expanded_terms, terms_of, tidy, without_bars
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
 from abacist.solver.algebra.terms import as_tree, build
-from abacist.solver.calculus_focus import Differential
-from abacist.solver.focus import Line, without_stand_ins
+from abacist.solver.calculus_focus import Differential, Integrated
+from abacist.solver.focus import Line, without_substitutions
 from abacist.solver.rules.base import rule
-from abacist.solver.state import Aside, Case, Move, StandIn, becomes, say
+from abacist.solver.state import Aside, Case, Move, Substitution, becomes, say
 from abacist.solver.tree import (
     ZERO,
     Call,
@@ -108,7 +108,7 @@ def use_integrating_factor(at: Differential) -> Iterator[Move]:
 @rule({"y' + y = xy^2": "v' - v = -x"})
 def bernoulli(at: Differential) -> Iterator[Move]:
     """y' + py = q·yⁿ is linear in v = y^(1 - n)."""
-    if at.order != 1 or at.helper or not at.highest or at.case.stand_ins:
+    if at.order != 1 or at.helper or not at.highest or at.case.substitutions:
         return
     by_power: dict[Expr, Expr] = {}
     for term in addends(expand(at.highest)):
@@ -121,19 +121,21 @@ def bernoulli(at: Differential) -> Iterator[Move]:
             line = equation(
                 total([Derivative(v, at.x, 1), tidy(-k * by_power[at.y] * v)]), tidy(k * by_power[others[0]])
             )
-            branch = Case((line,), needs=tuple(non_zero(at.y)), stand_ins=(StandIn(v, tidy(at.y**k)),))
+            branch = Case((line,), needs=tuple(non_zero(at.y)), substitutions=(Substitution(v, tidy(at.y**k)),))
             yield Move(say("This is a Bernoulli equation, so substitute {}", equation(v, tidy(at.y**k))), [branch])
 
 
 @rule({"y' = (x^2 + y^2)/(xy)": "v' = 1/(vx)"})
 def homogeneous_substitution(at: Differential) -> Iterator[Move]:
     """If y' depends only on y/x, then y = vx makes the equation separable."""
-    if at.order != 1 or at.helper or not at.highest or at.case.stand_ins or not {at.x, at.y} <= at.highest.symbols:
+    if at.order != 1 or at.helper or not at.highest or at.case.substitutions or not {at.x, at.y} <= at.highest.symbols:
         return
     v = at.fresh("vwu")
     slope = cancel(substitute(at.highest, {at.y: v * at.x}) - v)
     if at.x not in slope.symbols and slope is not ZERO:
-        branch = Case((equation(Derivative(v, at.x, 1), tidy(slope / at.x)),), stand_ins=(StandIn(v, at.y / at.x),))
+        branch = Case(
+            (equation(Derivative(v, at.x, 1), tidy(slope / at.x)),), substitutions=(Substitution(v, at.y / at.x),)
+        )
         yield Move(
             say("The slope depends only on {}, so substitute {}", at.y / at.x, equation(at.y, v * at.x)),
             [branch],
@@ -184,7 +186,7 @@ def exponentiate_with_constant(at: Line) -> Iterator[Move]:
     constants = [c for c in sorted(at.relation.symbols - at.problem.symbols, key=repr) if c.name[0] == "C"]
     varying, fixed = split_terms(expanded_terms(at.difference), at.x)
     logs = [(m[0][0], k) for m, k in varying.items() if len(m) == 1 and m[0][1] == 1 and m[0][0].args[0] == "ln"]
-    if at.problem.kind != "ode" or not constants or len(logs) != len(varying):
+    if not isinstance(at, Integrated) or not constants or len(logs) != len(varying):
         return
     parts = linear_parts(build(fixed), constants[-1])
     if parts and not parts[0].symbols:
@@ -198,7 +200,7 @@ def exponentiate_with_constant(at: Line) -> Iterator[Move]:
 @rule({}, untidy=True)
 def leave_implicit(at: Line) -> Iterator[Move]:
     """Not every solution can be solved for y."""
-    if at.problem.kind == "ode" and not linear_parts(at.difference, at.x):
-        line = without_stand_ins(at.relation, at.case)
+    if isinstance(at, Integrated) and not linear_parts(at.difference, at.x):
+        line = without_substitutions(at.relation, at.case)
         line = equation(*(min(tidy(side), expand(side), key=weight) for side in line.children))
         yield Move(say("Leave the solution in implicit form"), [Case((line,), is_closed=True)], awkwardness=10)

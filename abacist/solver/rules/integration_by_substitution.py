@@ -15,7 +15,7 @@ from abacist.solver.algebra.terms import build
 from abacist.solver.calculus_focus import Integrating, Returning, spread
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.identities import cos, sin
-from abacist.solver.state import Case, Move, StandIn, becomes, say
+from abacist.solver.state import Case, Move, Substitution, becomes, say
 from abacist.solver.tree import (
     ONE,
     TRIG,
@@ -46,7 +46,7 @@ _MOST_NESTED = 4
 def u_substitution(at: Integrating) -> Iterator[Move]:
     """Each part of the integrand that could be u is a move."""
     u = at.fresh()
-    for kernel, body in substitutions(at.body, at.x, u) if len(at.case.stand_ins) < _MOST_NESTED else ():
+    for kernel, body in substitutions(at.body, at.x, u) if len(at.case.substitutions) < _MOST_NESTED else ():
         reason = say(
             f"Substitute {{}}, so d{u.name} = {{}}",
             equation(u, kernel),
@@ -55,7 +55,7 @@ def u_substitution(at: Integrating) -> Iterator[Move]:
         uses_identity = isinstance(kernel, Call) and kernel.name in TRIG and "Add" in body.kinds - at.body.kinds
         reason = reason._replace(template=reason.template + ", and use the Pythagorean identity" * uses_identity)
         needs_partial_fractions = any(isinstance(node, Div) and "Add" in node.bottom.kinds for node in walk(body))
-        branch = Case((integral(body, u),), stand_ins=(StandIn(u, kernel, ((u, kernel),)),))
+        branch = Case((integral(body, u),), substitutions=(Substitution(u, kernel, ((u, kernel),)),))
         yield Move(reason, [branch], choice=kernel, awkwardness=4.0 * (uses_identity and needs_partial_fractions))
 
 
@@ -199,7 +199,7 @@ def _by_triangle(at: Integrating, base: Expr, a: Expr, c: Expr) -> Move | None:
     undo = {Call(ratio, angle): trig_ratio(ratio, *triangle) for ratio in sorted(TRIG)} | {angle: meaning}
     words = f"Substitute {{}}, so d{at.x.name} = {{}} and {{}}"
     reason = say(words, equation(at.x, x_value), times_differential(slope, angle), equation(root, tidy(root_value)))
-    branch = Case((integral(body, angle),), stand_ins=(StandIn(angle, meaning, tuple(undo.items())),))
+    branch = Case((integral(body, angle),), substitutions=(Substitution(angle, meaning, tuple(undo.items())),))
     return Move(reason, [branch], claims=((substitute(body / slope, undo), at.body),), choice=x_value, awkwardness=0.5)
 
 
@@ -227,7 +227,7 @@ def half_angle_substitution(at: Integrating) -> Iterator[Move]:
         )
         yield Move(
             reason,
-            [Case((integral(body, t),), stand_ins=(StandIn(t, kernel, ((t, kernel),)),))],
+            [Case((integral(body, t),), substitutions=(Substitution(t, kernel, ((t, kernel),)),))],
             awkwardness=3,
             choice=kernel,
         )
@@ -236,7 +236,7 @@ def half_angle_substitution(at: Integrating) -> Iterator[Move]:
 @rule({})
 def return_to_variable(at: Returning) -> Iterator[Move]:
     """Undo the latest substitution."""
-    symbol, meaning, undo = at.case.stand_ins[-1]
+    symbol, meaning, undo = at.case.substitutions[-1]
     lines, has_triangle = at.case.lines, sin(symbol) in dict(undo)
     if has_triangle:
         lines = tuple(_in_single_angles(line, symbol) for line in lines)

@@ -18,7 +18,7 @@ from abacist.solver.algebra.polynomials import (
 from abacist.solver.calculus_focus import Integrating
 from abacist.solver.rules.base import rule
 from abacist.solver.rules.integration import rewritten
-from abacist.solver.state import Aside, Case, Move, StandIn, say
+from abacist.solver.state import Aside, Case, Move, Substitution, say
 from abacist.solver.tree import (
     ZERO,
     Add,
@@ -117,7 +117,8 @@ def complete_square_in_integrand(at: Integrating) -> Iterator[Move]:
             kernel = tidy(at.x + shift)
             square = equation(quadratic, total([product([a, kernel**2]), rest]))
             branch = Case(
-                (integral(body, u),), stand_ins=(StandIn(u, kernel, ((tidy(a * u**2 + rest), quadratic), (u, kernel))),)
+                (integral(body, u),),
+                substitutions=(Substitution(u, kernel, ((tidy(a * u**2 + rest), quadratic), (u, kernel))),),
             )
             yield Move(
                 say("Complete the square, {}, and substitute {}", square, equation(u, kernel)),

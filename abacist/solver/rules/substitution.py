@@ -9,7 +9,7 @@ from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.terms import build, leading_coefficient
 from abacist.solver.focus import Line, Settled
 from abacist.solver.rules.base import rule
-from abacist.solver.state import Case, Move, StandIn, becomes, say
+from abacist.solver.state import Case, Move, Substitution, becomes, say
 from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, Sym, literal, number, walk
 
 
@@ -29,14 +29,14 @@ def substitute(at: Line) -> Iterator[Move]:
     is_plain_quadratic = at.degree == 2 and not any(
         isinstance(base, Add) for term in terms_of(at.difference) for base, _ in term
     )
-    if is_plain_quadratic or len(at.case.stand_ins) > 1 or _occurrences(at.difference, at.x) < 2:
+    if is_plain_quadratic or len(at.case.substitutions) > 1 or _occurrences(at.difference, at.x) < 2:
         return
     u = at.fresh()
     for kernel in _kernels(at.difference, at.x):
         left, right = (in_terms_of(side, kernel, u, at.x) for side in (at.left, at.right))
         line = Relation("=", left, right)
         if at.x not in line.symbols and is_rational_in(line, [u]):
-            branch = Case((line,), stand_ins=(StandIn(u, kernel),))
+            branch = Case((line,), substitutions=(Substitution(u, kernel),))
             yield Move(say("Let {} = {}", u, kernel), [branch], factor=ONE, choice=kernel)
 
 
@@ -77,7 +77,7 @@ def _common_exponential(powers: list[Pow], x: Sym) -> Expr | None:
 @rule({}, complex_numbers=True)
 def substitute_back(at: Settled) -> Iterator[Move]:
     """Return to the original unknown."""
-    for stand_in in at.case.stand_ins:
-        if at.relation.left is stand_in.symbol:
-            reason = say("Put {} back for {}", stand_in.meaning, stand_in.symbol)
-            yield becomes(reason, Relation(at.op, stand_in.meaning, at.relation.right), factor=ONE)
+    for substitution in at.case.substitutions:
+        if at.relation.left is substitution.symbol:
+            reason = say("Put {} back for {}", substitution.meaning, substitution.symbol)
+            yield becomes(reason, Relation(at.op, substitution.meaning, at.relation.right), factor=ONE)

@@ -7,6 +7,7 @@ from abacist.solver.algebra.normal import expand, rational, tidy
 from abacist.solver.algebra.polynomials import split_coefficient
 from abacist.solver.algebra.signs import is_negative, is_positive
 from abacist.solver.algebra.terms import build
+from abacist.solver.calculus_focus import Integrated
 from abacist.solver.focus import Line
 from abacist.solver.rules.base import Effect, rule
 from abacist.solver.state import Move, becomes, impossible, say, splits
@@ -30,7 +31,7 @@ _RANGES = {"asin": (-PI / 2, PI / 2), "atan": (-PI / 2, PI / 2), "acos": (ZERO, 
 
 
 def _can_count(at: Line) -> bool:
-    return not any(at.problem.counter in line.symbols for line in at.case.lines) and at.problem.kind == "equations"
+    return not any(at.problem.counter in line.symbols for line in at.case.lines) and not isinstance(at, Integrated)
 
 
 @rule(
