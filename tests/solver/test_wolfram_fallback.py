@@ -29,13 +29,14 @@ def answered(server, problem, *lines, method="wolfram", **options):
         ("sin theta = 1", ["θ = 1/2 (4 π k + π) and k element Z"], "theta = π/2 + 2πn, for any integer n"),
         ("x + y = 3, x - y = 1", ["x = 2 and y = 1"], "x = 2, y = 1"),
         ("x + y = 3, 2x + 2y = 6", ["y = 3 - x"], "x is free, y = 3 - x"),
-        ("sqrt(x) = a", ["x = a^2 and a>=0"], "x = a²"),
+        ("sqrt(x) = a", ["x = a^2 and a>=0"], "x = a², provided that a ≥ 0"),
         ("y'' + y = 0, y(0) = 1, y'(0) = 2", ["y(x) = c_2 sin(x) + c_1 cos(x)"], "y = cos(x) + 2sin(x)"),
     ],
 )
 def test_solutions_are_read_and_never_called_complete(server, problem, lines, answer):
     solution = answered(server, problem, *lines)
-    assert (solution.method, solution.answer, solution.complete, solution.steps) == ("wolfram", answer, False, [])
+    assert (solution.method, solution.complete, solution.steps) == ("wolfram", False, [])
+    assert solution.answer == f"{answer} (there may be other solutions)"
 
 
 @pytest.mark.parametrize(
