@@ -1,5 +1,6 @@
 """Read a user's file, or standard input for `-`, with errors that name the line."""
 
+import codecs
 import contextlib
 import io
 import json
@@ -26,18 +27,33 @@ def not_text(where: str, encoding: str) -> InputError:
     )
 
 
+def check_encoding(encoding: str) -> str:
+    """Python's own name for a text encoding."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no text encoding named {encoding!r}. Try gbk, big5, cp1252 or utf-16.") from None
+    return codecs.lookup(encoding).name
+
+
+def decode(data: bytes, encoding: str, name: str) -> str:
+    """The text of a file that is already in memory, without any byte-order mark."""
+    try:
+        return data.decode(check_encoding(encoding)).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise not_text(place(name, data.count(b"\n", 0, getattr(error, "start", 0)) + 1), encoding) from None
+
+
 def read_lines(path: Path | str, encoding: str = "utf-8") -> Iterator[str]:
     """Each line of text as it arrives, with any byte-order mark dropped and any line ending made `\\n`."""
     try:
-        with _open(path, encoding) as file:
+        with _open(path, check_encoding(encoding)) as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"{place(path, number)}: longer than {MAX_LINE_CHARACTERS:,} characters")
                 if not _is_text(line):
                     raise not_text(place(path, number), encoding)
                 yield line.removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f"There is no text encoding named {encoding!r}. Try gbk, big5, cp1252 or utf-16.") from None
     except UnicodeError:
         raise not_text(place(path), encoding) from None
     except OSError as error:

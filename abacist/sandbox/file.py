@@ -1,6 +1,7 @@
 """A file that goes into a sandbox or comes out of it."""
 
 import base64
+import codecs
 import itertools
 import mimetypes
 import os
@@ -10,9 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from abacist.errors import InputError
+from abacist.reading import check_encoding, decode
 
 MAX_FILE_BYTES = 48 * 2**20
 _MAX_NAME_BYTES = 255
+_SAMPLE_BYTES = 2**16
 _UNSAFE = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _UNSAFE_ON_SOME_SYSTEM = re.compile(_UNSAFE.pattern + r'|[:*?"<>|\u202a-\u202e\u2066-\u2069]')
 # The built-in table alone, so that a type doesn't depend on the machine.
@@ -44,14 +47,26 @@ class File:
             raise InputError(f"{self.name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB for a file.")
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> "File":
+    def read(cls, path: str | os.PathLike[str], encoding: str = "utf-8") -> "File":
+        """Text in another encoding is rewritten as UTF-8: see `in_utf8`."""
         path = Path(path)
         try:
             with path.open("rb") as stream:
                 data = stream.read(MAX_FILE_BYTES + 1)
         except (OSError, ValueError) as error:
             raise InputError(f"Can't read {path}: {getattr(error, 'strerror', None) or error}.") from None
-        return cls(path.name, data)
+        return cls(path.name, data).in_utf8(encoding)
+
+    def in_utf8(self, encoding: str) -> "File":
+        """This text as UTF-8, which is what pandas, `open` and the table reader expect in a sandbox.
+
+        A file that holds a NUL isn't text, and one with UTF-8's byte-order mark says what it is. They stay as they are.
+        """
+        if check_encoding(encoding) == "utf-8" or self.data.startswith(codecs.BOM_UTF8):
+            return self
+        if "\0" in self.data[:_SAMPLE_BYTES].decode(encoding, errors="replace"):
+            return self
+        return File(self.name, decode(self.data, encoding, self.name).encode(errors="replace"))
 
     @property
     def media_type(self) -> str:

@@ -14,7 +14,10 @@ def is_table(file: File) -> bool:
 
 
 def describe_block(files: Iterable[File]) -> str:
-    """Python that prints each table's name, size, columns and first rows, or why a file can't be read."""
+    """Python that prints each table's name, size, columns and first rows, or why a file can't be read.
+
+    It fails, with the causes as its error, if no table at all could be read.
+    """
     return _call("describe", _names(files))
 
 

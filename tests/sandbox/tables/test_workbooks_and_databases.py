@@ -110,7 +110,8 @@ def test_content_counts_for_more_than_the_suffix(folder):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_says_why(folder, name, content, cause):
-    assert cause in folder.add(name, content).describe()
+    with pytest.raises(PlainError, match=re.escape(cause)):
+        folder.add(name, content).describe()
 
 
 def test_a_databases_only_table_is_named_after_the_file(folder):

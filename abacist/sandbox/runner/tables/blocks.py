@@ -24,6 +24,8 @@ _MAX_WARNINGS = 3
 
 def describe(names: list[str]) -> None:
     _database().load(names)
+    if not _database().tables:
+        raise PlainError(describe_all(_database()))
     sys.stdout.write(describe_all(_database()) + "\n")
 
 

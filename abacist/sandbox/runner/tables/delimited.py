@@ -49,7 +49,9 @@ def _lines(path: Path) -> Iterator[str]:
                 raise UnreadableError(f"line {count + len(lines)} has over {_MAX_LINE_CHARACTERS:,} characters")
             if "\0" in "".join(lines):
                 number = next(number for number, line in enumerate(lines, count + 1) if "\0" in line)
-                raise UnreadableError(f"line {number} has a NUL, or isn't UTF-8. Save the file as CSV UTF-8")
+                raise UnreadableError(
+                    f"line {number} isn't UTF-8 text. Name its encoding with --encoding, such as gbk or cp1252"
+                )
             count += len(lines)
             yield from lines
 
