@@ -1,6 +1,7 @@
 """The value of an expression at one point: exact while it is rational, and to 120 digits once it isn't."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from operator import add, mul, neg
@@ -23,13 +24,15 @@ from abacist.solver.tree import (
     Sym,
     TooLargeError,
     UndefinedError,
+    addends,
     ratio,
 )
 
 Value: TypeAlias = Any  # an int, a Fraction, or one of mpmath's numbers
 
 DIGITS = 120
-_NOISE_BITS = 270  # a sum this much smaller than its terms is rounding error, and so is zero
+_MORE_DIGITS = (600, 8200)  # the last is enough for the square of the largest number that the solver holds
+_SPARE_BITS = 130  # a sum with fewer good bits than this is rounding error, and so is zero
 _MAX_EXACT_BITS = 100_000
 _MAX_GROWTH = 10**9
 _EXACT = frozenset([int, Fraction])
@@ -38,13 +41,20 @@ _OF_RECIPROCAL = {"asec": "acos", "acsc": "asin", "acot": "atan"}
 _SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
-@cache
+_digits = ContextVar("digits", default=DIGITS)
+
+
 def context() -> Any:
+    return _context(_digits.get())
+
+
+@cache
+def _context(digits: int) -> Any:
     """Ours alone, and never changed, so threads can share it. Rational problems never pay for the import."""
     import mpmath
 
     arithmetic = mpmath.MPContext()
-    arithmetic.dps = DIGITS
+    arithmetic.dps = digits
     return arithmetic
 
 
@@ -55,6 +65,8 @@ class Point:
         self._known: dict[Any, Value] = dict(values or {})
         self._gaps: dict[Expr, Value] = {}
         self._complex_allowed = complex_allowed
+        self.has_cancelled = False  # something was too near zero to tell from it
+        self.is_blurred = False  # something was too small to show beside the rest, so a zero may be false
 
     def value(self, expr: Expr) -> Value:
         if type(expr) is Num:
@@ -65,7 +77,8 @@ class Point:
 
     def gap(self, relation: Expr) -> Value:
         if (known := self._gaps.get(relation)) is None:
-            known = self._gaps[relation] = _difference(*map(self.value, relation.children))
+            left, right = map(addends, relation.children)
+            known = self._gaps[relation] = self._sum([*map(self.value, left), *(-self.value(term) for term in right)])
         return known
 
     def holds(self, relation: Relation) -> bool:
@@ -83,7 +96,17 @@ class Point:
         except UndefinedError:
             return False
 
+    def _sum(self, values: list[Value]) -> Value:
+        result = add_up(*values)
+        if not _EXACT.issuperset(map(type, values)):
+            sizes = [context().mag(term) for term in _rounded_terms(values)]
+            self.has_cancelled |= not result
+            self.is_blurred |= bool(sizes) and min(sizes) < max(sizes) - _noise_bits()
+        return result
+
     def _compute(self, expr: Expr) -> Value:
+        if type(expr) is Add:
+            return self._sum([*map(self.value, expr.children)])
         if operation := _ARITHMETIC.get(type(expr)):
             return operation(*map(self.value, expr.children))
         match expr:
@@ -121,6 +144,7 @@ class Point:
         base = inexact(base)
         _limit(exponent * (abs(context().mag(base)) + 1))
         power = context().sqrt(base) if exponent == 0.5 else base ** inexact(exponent)
+        self.is_blurred |= bool(exponent) and power == 1 and abs(base) != 1
         return self._real(_cleaned(power), "it would take an even root of a negative number")
 
     def _call(self, name: str, value: Value) -> Value:
@@ -139,8 +163,14 @@ class Point:
         if name in ("sin", "cos", "sinh", "cosh", "tanh"):
             _limit(value)
             result = getattr(context(), name)(inexact(value))
-            return 0 if _is_noise(result, inexact(value)) and name in ("sin", "cos") else result
-        value = next((edge for edge in (1, -1) if equal(value, edge)), value)
+            if name in ("sin", "cos") and _is_noise(result, inexact(value)):
+                self.has_cancelled = True
+                return 0
+            self.is_blurred |= bool(value) and abs(result) == 1 and (name == "tanh" or abs(value) < 1)
+            return result
+        edge = next((edge for edge in (1, -1) if equal(value, edge)), None)
+        self.has_cancelled |= edge is not None and type(value) not in _EXACT
+        value = edge or value
         result = getattr(context(), name)(inexact(value))
         complaint = "a logarithm needs a positive argument" if name == "ln" else "a function is outside its domain"
         if context().isinf(result):
@@ -155,11 +185,17 @@ def inexact(value: Value) -> Value:
 def add_up(*values: Value) -> Value:
     if _EXACT.issuperset(map(type, values)):
         return reduce(add, values)
-    terms = [inexact(value) for value in values if value]
+    terms = _rounded_terms(values)
     result = context().fsum(terms)
     if not result or any(_is_noise(result, term) for term in terms):
         return 0
     return _cleaned(result)
+
+
+def _rounded_terms(values: Sequence[Value]) -> list[Value]:
+    """The exact terms are added first, so that 1 + e^-1000 - 1 loses nothing."""
+    exact = sum(value for value in values if type(value) in _EXACT)
+    return [inexact(value) for value in (exact, *(value for value in values if type(value) not in _EXACT)) if value]
 
 
 def _difference(first: Value, second: Value) -> Value:
@@ -178,7 +214,7 @@ def divide(top: Value, bottom: Value) -> Value:
     return inexact(top) / inexact(bottom)
 
 
-_ARITHMETIC: dict[type, Callable[..., Value]] = {Add: add_up, Mul: _multiply, Neg: neg, Div: divide}
+_ARITHMETIC: dict[type, Callable[..., Value]] = {Mul: _multiply, Neg: neg, Div: divide}
 
 
 def sign_of(value: Value) -> int:
@@ -191,7 +227,22 @@ def equal(first: Value, second: Value) -> bool:
 
 def close(first: Value, second: Value, tolerance: float) -> bool:
     first, second = inexact(first), inexact(second)
-    return bool(abs(first - second) <= tolerance * max(abs(first), abs(second), 1e-12))
+    return bool(abs(first - second) <= tolerance * max(abs(first), abs(second)))
+
+
+def accurate_value(expr: Expr, *, complex_allowed: bool = False) -> Value:
+    """The value of a constant, worked out again with more digits while rounding may have swallowed it."""
+    value = (point := Point(complex_allowed=complex_allowed)).value(expr)
+    for digits in _MORE_DIGITS if "Root" not in expr.kinds else ():
+        if not point.has_cancelled or (digits > _MORE_DIGITS[0] and not point.is_blurred):
+            break
+        token = _digits.set(digits)
+        try:
+            value = (point := Point(complex_allowed=complex_allowed)).value(expr)
+        finally:
+            _digits.reset(token)
+        value = value if type(value) in _EXACT else +context().convert(value)
+    return value
 
 
 def slope(function: Callable[[Value], Value], at: Value) -> Value:
@@ -204,7 +255,7 @@ def slope(function: Callable[[Value], Value], at: Value) -> Value:
 def constant_value(expr: Expr) -> Value | None:
     """The real value of an expression without symbols, or None."""
     try:
-        return None if expr.symbols else Point().value(expr)
+        return None if expr.symbols else accurate_value(expr)
     except UndefinedError:
         return None
 
@@ -220,8 +271,12 @@ def _exact_power(base: Value, exponent: Value) -> Value | None:
     return base**exponent.numerator if exponent >= 0 else ratio(1, base**-exponent.numerator)
 
 
+def _noise_bits() -> int:
+    return context().prec - _SPARE_BITS
+
+
 def _is_noise(result: Value, beside: Value) -> bool:
-    return bool(context().mag(result) < context().mag(beside) - _NOISE_BITS)
+    return bool(context().mag(result) < context().mag(beside) - _noise_bits())
 
 
 def _cleaned(value: Value) -> Value:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from abacist.solver.algebra.polynomials import linear_parts
-from abacist.solver.algebra.precise import Point, inexact
+from abacist.solver.algebra.precise import accurate_value, inexact
 from abacist.solver.notation.printing import rounded, show
 from abacist.solver.notation.sympy_syntax import sympy_text
 from abacist.solver.solution import Step
@@ -103,7 +103,7 @@ def decimal(value: Expr, counter: Sym | None = None) -> str:
     if value.symbols or "Foreign" in value.kinds:
         return show(value)
     try:
-        exact = Point(complex_allowed=True).value(value)
+        exact = accurate_value(value, complex_allowed=True)
     except UndefinedError:  # such as infinity, or a matrix
         return show(value)
     if not exact or 1e-300 < abs(exact) < 1e300:

@@ -19,8 +19,8 @@ from abacist.solver.algebra.signs import is_positive
 from abacist.solver.algebra.terms import build
 from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.conclusions.samples import assignments
-from abacist.solver.conclusions.step_checks import agree
 from abacist.solver.conclusions.zeros import zeros
+from abacist.solver.equivalence import equivalent
 from abacist.solver.tree import (
     ONE,
     Add,
@@ -73,7 +73,7 @@ def has_slope(function: Expr, expected: Expr, x: Sym, grid: np.ndarray = _GRID) 
             continue
         except ArithmeticError:
             return False
-        if not close(found, wanted, 1e-9):
+        if not close(found, wanted, 1e-9) and abs(found - wanted) > 1e-21:
             return False
         checked += 1
     return checked > 0
@@ -86,7 +86,7 @@ def _letters(expr: Expr, x: Sym) -> Expr:
 def check_derivative(question: Expr, answer: Expr) -> None:
     """The last differentiation is done again, numerically, wherever the function is defined."""
     if not isinstance(question, Derivative):
-        if not agree(with_derivatives_done(question), answer):
+        if not equivalent(with_derivatives_done(question), answer):
             raise InconclusiveError("the derivative failed its check")
         return
     x = question.variable

@@ -15,7 +15,7 @@ from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.families import counts_between
-from abacist.solver.conclusions.regions import in_order, simplest_between
+from abacist.solver.conclusions.number_line import in_order, simplest_between
 from abacist.solver.conclusions.samples import assignments
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.narration import Writer, step

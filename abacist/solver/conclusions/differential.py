@@ -12,8 +12,8 @@ from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Pi
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.ode_checks import constants_in, is_general, order_of, solutions_in, solves
 from abacist.solver.conclusions.samples import assignments
-from abacist.solver.conclusions.step_checks import agree
 from abacist.solver.conclusions.zeros import solved_quietly, zeros
+from abacist.solver.equivalence import equivalent
 from abacist.solver.narration import answer_step, step
 from abacist.solver.problem import Problem
 from abacist.solver.state import State, say
@@ -42,7 +42,9 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
     if not any(is_general(problem, solution) and solves(problem, solution) for solution in general):
         raise InconclusiveError("the solution failed its check")
     if general != solutions_in(problem, state):
-        is_renamed = any(not isinstance(a, Relation) and not agree(a, b) for a, b in zip(found, general, strict=False))
+        is_renamed = any(
+            not isinstance(a, Relation) and not equivalent(a, b) for a, b in zip(found, general, strict=False)
+        )
         words = "Simplify" + ", renaming the constant" * is_renamed
         words = words if len(general) == len(state) else "Keep what satisfies the equation"
         conclusion.steps.append(answer_step(problem, "simplify", words, conclusion.pieces))
@@ -146,7 +148,7 @@ def _lost_solutions(
             conclusion.complete = False
             continue
         for value in map(neatest, values):
-            is_new = not any(agree(value, other) for other in included if not isinstance(other, Relation))
+            is_new = not any(equivalent(value, other) for other in included if not isinstance(other, Relation))
             if n in value.symbols:
                 conclusion.complete = False
                 value = neatest(substitute(value, {n: ZERO}))

@@ -18,7 +18,7 @@ from abacist.solver.algebra.signs import is_negative
 from abacist.solver.conclusions.answers import InconclusiveError, Values
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.problem import Problem
-from abacist.solver.tree import PI, TRIG, Expr, Relation, Sym, calls, number, substitute, total
+from abacist.solver.tree import ONE, PI, TRIG, Call, Expr, Relation, Sym, calls, number, rewrite, substitute, total
 
 MAX_MEMBERS = 2000
 _FAR = 100_000
@@ -91,6 +91,15 @@ def period_of(parts: Sequence[Expr], x: Sym) -> Expr | None:
     is_half = all(call.name in ("tan", "cot") for part in parts for call in calls(part, TRIG, x))
     period = tidy((1 if is_half else 2) * PI / (slopes[0] * content(ratios)))
     return tidy(-period) if is_negative(period) else period
+
+
+def repeating_period(parts: Sequence[Expr], x: Sym) -> Expr | None:
+    """A period of the parts themselves, which they have if x is only ever inside those functions."""
+
+    def without_trig(node: Expr) -> Expr | None:
+        return ONE if isinstance(node, Call) and node.name in TRIG else None
+
+    return None if any(x in rewrite(part, without_trig).symbols for part in parts) else period_of(parts, x)
 
 
 def surviving_members(

@@ -9,7 +9,7 @@ from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value, close
 from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.conclusions.samples import assignments
-from abacist.solver.conclusions.step_checks import agree
+from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.problem import Problem
 from abacist.solver.state import State
 from abacist.solver.tree import (
@@ -83,5 +83,5 @@ def is_general(problem: Problem, solution: Expr) -> bool:
         return False
     if len(constants) == 2 and not isinstance(solution, Relation):
         first, second = (derivative(solution, constant) for constant in constants)
-        return not agree(first * derivative(second, x), second * derivative(first, x))
+        return equivalent(first * derivative(second, x), second * derivative(first, x)).verdict is Verdict.NO
     return True

@@ -1,48 +1,26 @@
 """Solution sets with intervals in them. Between boundary points nothing changes, so one test settles each interval."""
 
-import math
 from collections.abc import Iterable
-from fractions import Fraction
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from itertools import groupby
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.neatness import neatest
-from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
+from abacist.solver.algebra.precise import constant_value
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Span, Values
 from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.families import Extent, counts_between, neat_family, period_of
+from abacist.solver.conclusions.families import Extent, counts_between, neat_family, repeating_period
+from abacist.solver.conclusions.number_line import Cell, cells_of, in_order
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State
 from abacist.solver.tree import (
-    ONE,
-    TRIG,
-    Call,
     Expr,
-    Rational,
     Relation,
     Sym,
     calls,
     number,
-    ratio,
-    rewrite,
     substitute,
 )
-
-
-class Cell(NamedTuple):
-    """A boundary point, which is its own two ends, or the open interval between two."""
-
-    low: Expr | None
-    high: Expr | None
-    test: Value
-    holds: bool
-
-    @property
-    def is_point(self) -> bool:
-        return self.low is not None and self.low is self.high
 
 
 def conclude_region(problem: Problem, state: State, from_boundaries: bool) -> Conclusion:
@@ -111,8 +89,8 @@ def _without_families(problem: Problem, points: list[Expr]) -> tuple[list[Expr],
     extent = Extent(problem, x)
     if extent.is_bounded:
         return singles + _members(families, n, extent.edges[0], extent.edges[-1]) if extent.edges else singles, None
-    period = period_of(problem.parts, x)
-    if not period or problem.interval or any(x in rewrite(part, _without_trig).symbols for part in problem.parts):
+    period = repeating_period(problem.parts, x)
+    if not period or problem.interval:
         raise InconclusiveError(
             "the answer is infinitely many intervals that don't repeat. Give an interval as the domain"
         )
@@ -123,62 +101,13 @@ def _without_families(problem: Problem, points: list[Expr]) -> tuple[list[Expr],
     return [point for point, value in found if 0 <= value < start + length * (1 - 1e-12)] + [first + period], period
 
 
-def _without_trig(node: Expr) -> Expr | None:
-    return ONE if isinstance(node, Call) and node.name in TRIG else None
-
-
 def _members(families: Iterable[Expr], n: Sym, low: float, high: float) -> list[Expr]:
     return [substitute(f, {n: number(count)}) for f in families for count in counts_between(f, n, low, high)]
 
 
-def in_order(points: Iterable[Expr]) -> list[tuple[Expr, Value]]:
-    valued = [(point, value) for point in points if (value := constant_value(point)) is not None]
-    found: list[tuple[Expr, Value]] = []
-    for point, value in sorted(valued, key=lambda pair: _as_fraction(pair[1])):
-        if not found or not equal(found[-1][1], value):
-            found.append((neatest(point), value))
-    return found
-
-
-def _as_fraction(value: Value) -> Rational:
-    if isinstance(value, int | Fraction):
-        return value
-    mantissa, exponent = inexact(value).man_exp
-    return (1 if value > 0 else -1) * abs(int(mantissa)) * Fraction(2) ** max(min(exponent, 20_000), -20_000)
-
-
 def _cells(problem: Problem, points: list[Expr]) -> list[Cell]:
     clauses = [problem.relations(clause) for clause in problem.clauses]
-
-    def cell(low: Expr | None, high: Expr | None, test: Value) -> Cell:
-        point = Point({problem.unknowns[0]: test})
-        return Cell(low, high, test, any(point.satisfies(*clause) for clause in clauses))
-
-    cells = []
-    for (low, start), (high, end) in pairwise([(None, None), *in_order(points), (None, None)]):
-        cells.append(cell(low, high, simplest_between(start, end)))
-        cells += [cell(high, high, end)] if high else []
-    return cells
-
-
-def simplest_between(low: Value | None, high: Value | None) -> Rational:
-    """A whole number near zero if there is one, or else a short decimal."""
-    if (low is None or low < 0) and (high is None or high > 0):
-        return 0
-    if low is None or low < 0:
-        return -simplest_between(-high, None if low is None else -low)  # type: ignore[operator]
-    start, scale = _as_fraction(low), 1
-    start += 0 if isinstance(low, int | Fraction) else Fraction(start, 10**40)  # step clear of a rounded whole number
-    end = (
-        None
-        if high is None
-        else _as_fraction(high) * (1 if isinstance(high, int | Fraction) else 1 - Fraction(1, 10**40))
-    )
-    while end is not None and ratio(math.floor(start * scale) + 1, scale) >= end:
-        if scale > 10**4000:
-            raise InconclusiveError("two boundary points are too close to tell apart")
-        scale = 2 if scale == 1 else 10 if scale == 2 else scale * 10
-    return ratio(math.floor(start * scale) + 1, scale)
+    return cells_of(points, problem.unknowns[0], clauses)
 
 
 def _pieces(cells: list[Cell]) -> list[Piece]:

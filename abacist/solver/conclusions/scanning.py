@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from abacist.solver.algebra.landmarks import narrowed
 from abacist.solver.algebra.precise import Point, sign_of
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.tree import TRIG, Expr, Sym
@@ -24,14 +25,8 @@ def crossings(expr: Expr, x: Sym, grid: np.ndarray, known: Iterable[float] = ())
     changes = changes[~np.isin(changes, explained)][:400]
     if not changes.size:
         return []
-    low, high = grid[changes], grid[changes + 1]
-    rows = np.arange(changes.size)
-    for _ in range(7):
-        points = np.linspace(low, high, 33, axis=1)
-        inside = sample(expr, {x: points})
-        first = np.argmax(np.sign(inside[:, :-1]) * np.sign(inside[:, 1:]) <= 0, axis=1)
-        low, high = points[rows, first], points[rows, first + 1]
-    size = np.abs(inside[rows, first]) + np.abs(inside[rows, first + 1])
+    low, high = narrowed(expr, x, {}, grid[changes], grid[changes + 1])
+    size = np.abs(sample(expr, {x: low})) + np.abs(sample(expr, {x: high}))
     is_root = size < 1e-3 * (np.abs(values[changes]) + np.abs(values[changes + 1]))
     return [
         (a, b) for a, b in zip(low[is_root].tolist(), high[is_root].tolist(), strict=True) if _is_real(expr, x, a, b)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
-from abacist.solver.algebra.precise import Point, close, equal, sign_of
+from abacist.solver.algebra.precise import Point, equal, sign_of
 from abacist.solver.calculus_focus import Differentiating, Integrating
 from abacist.solver.conclusions.samples import assignments
 from abacist.solver.equivalence import equivalent
@@ -31,23 +31,6 @@ def scales_difference(play: Play, points: list[Point]) -> bool:
         return all(equal(point.gap(line), point.value(factor) * point.gap(focus.relation)) for point in points)
     except ArithmeticError:
         return False
-
-
-def agree(first: Expr, second: Expr, is_complex: bool = False, points: int = 2) -> bool:
-    """Whether two expressions are equal at the first few sample points where both are defined."""
-    results = (
-        _agree_at(Point(values, complex_allowed=is_complex), first, second)
-        for values in assignments(first.symbols | second.symbols, 16)
-    )
-    return first is second or all(islice((result for result in results if result is not None), points))
-
-
-def _agree_at(point: Point, first: Expr, second: Expr) -> bool | None:
-    try:
-        a, b = point.value(first), point.value(second)
-    except ArithmeticError:
-        return None
-    return equal(a, b) or close(a, b, 1e-20)
 
 
 def line_claims(play: Play) -> Iterator[tuple[Expr, Expr]]:

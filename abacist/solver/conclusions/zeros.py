@@ -1,5 +1,7 @@
 """Small problems met on the way to an answer, solved by the same search but not shown."""
 
+from collections.abc import Iterable
+
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.polynomials import linear_parts
@@ -9,14 +11,16 @@ from abacist.solver.game import Budget, Solving, find_working
 from abacist.solver.learning.networks import load_networks
 from abacist.solver.problem import Problem
 from abacist.solver.state import State
-from abacist.solver.tree import Expr, Relation, Sym, equation, substitute
+from abacist.solver.tree import Expr, Relation, Sym, calls, equation, substitute
 
 _BUDGET = Budget(rollouts=20, depth=60)
 
 
-def solved_quietly(equations: list[Relation], unknowns: tuple[Sym, ...]) -> tuple[Problem, State]:
+def solved_quietly(
+    equations: list[Relation], unknowns: tuple[Sym, ...], *, is_complex: bool = False
+) -> tuple[Problem, State]:
     """The finished cases, which may hold false roots."""
-    problem = Problem("equations", (tuple(equations),), unknowns)
+    problem = Problem("equations", (tuple(equations),), unknowns, is_complex=is_complex)
     if working := find_working(Solving(problem, equation_foci, load_networks()), _BUDGET).best:
         return problem, working.end
     raise InconclusiveError("the rules can't find where a condition starts or stops holding")
@@ -39,3 +43,10 @@ def zeros(expr: Expr, x: Sym, counter: Sym, depth: int = 0) -> list[Expr]:
         for edge in () if case.lines else (*case.given, *case.needs, *restrictions(expr)):
             found += zeros(edge.difference, x, counter, depth + 1)
     return found
+
+
+def turning_points(relations: Iterable[Relation], x: Sym, counter: Sym) -> list[Expr]:
+    """Every point at which one of the relations may turn from true to false: its sides meet, or its domain ends."""
+    edges = [edge.difference for relation in relations for edge in (relation, *restrictions(relation))]
+    edges += [call.argument for edge in edges for call in calls(edge, ["acot"], x)]
+    return [point for edge in dict.fromkeys(edges) for point in zeros(edge, x, counter)]

@@ -1,0 +1,91 @@
+"""The places on the number line where something happens to an expression, however far from 0 they are."""
+
+import math
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.polynomials import coefficients, is_rational_in
+from abacist.solver.algebra.sampled import sample
+from abacist.solver.tree import Add, Call, Div, Expr, Pow, Relation, Sym, walk
+
+_SIZES = np.concatenate([10 ** np.arange(-15, 15, 0.125), 10.0 ** np.arange(15, 300, 5)]) * 1.0137
+_MOST_PER_PART = 8  # a wave has no end of zeros, so those nearest to the other landmarks must do
+_MOST_PARTS = 60
+_MAX_DEGREE = 30
+
+
+def landmarks(exprs: Iterable[Expr], x: Sym, letters: Mapping[Sym, float] | None = None) -> list[float]:
+    """In order: where a sum, an argument or a denominator is zero or nearly so, and where the domain ends.
+
+    They say where to look. Nothing may rest on there being no others.
+    """
+    parts = dict.fromkeys(part for expr in exprs for part in _parts(expr) if x in part.symbols)
+    found: list[float] = []
+    for part in sorted(parts, key=lambda part: part.leaves)[:_MOST_PARTS]:
+        roots = _polynomial_roots(part, x, letters or {})
+        found += _sign_changes(part, x, letters or {}, found) if roots is None else roots
+    kept: list[float] = []
+    for mark in sorted(filter(math.isfinite, found)):
+        if not kept or mark - kept[-1] > 1e-11 * abs(mark):
+            kept.append(mark)
+    return kept
+
+
+def grid_around(marks: Iterable[float]) -> np.ndarray:
+    """Points at every distance from 0 and from each mark."""
+    return np.unique([centre + side * _SIZES for centre in {0.0, *marks} for side in (1, -1)])
+
+
+def narrowed(
+    expr: Expr, x: Sym, letters: Mapping[Sym, float], low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Brackets round changes of sign, each made about a billion times tighter."""
+    rows = np.arange(low.size)
+    for _ in range(7):
+        points = np.linspace(low, high, 33, axis=1)
+        signs = np.sign(sample(expr, {**letters, x: points}))
+        first = np.argmax(signs[:, :-1] * signs[:, 1:] <= 0, axis=1)
+        low, high = points[rows, first], points[rows, first + 1]
+    return low, high
+
+
+@lru_cache(maxsize=1024)
+def _parts(expr: Expr) -> list[Expr]:
+    found = [limit.difference for limit in restrictions(expr)]
+    for node in walk(expr):
+        match node:
+            case Relation():
+                found.append(node.difference)
+            case Add():
+                found.append(node)
+            case Call() | Pow():
+                found += node.children
+            case Div(_, bottom):
+                found.append(bottom)
+    return found
+
+
+def _polynomial_roots(part: Expr, x: Sym, letters: Mapping[Sym, float]) -> list[float] | None:
+    """The real part of a complex root is where the polynomial comes near zero."""
+    if part is x:
+        return [0.0]
+    with suppress(ArithmeticError, np.linalg.LinAlgError):
+        if is_rational_in(part, [x]) and (found := coefficients(part, x)) and max(found) <= _MAX_DEGREE:
+            values = [float(sample(found[k], letters)) if k in found else 0.0 for k in range(max(found), -1, -1)]
+            with np.errstate(all="ignore"):
+                return [-values[1] / values[0]] if len(values) == 2 else np.roots(values).real.tolist()
+    return None
+
+
+def _sign_changes(part: Expr, x: Sym, letters: Mapping[Sym, float], marks: list[float]) -> list[float]:
+    centres = [*dict.fromkeys(filter(math.isfinite, marks))][:_MOST_PER_PART] or [0.0]
+    grid = grid_around(centres)
+    signs = np.sign(sample(part, {**letters, x: grid}))
+    changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
+    distances = np.abs(grid[changes, None] - centres).min(axis=1)
+    changes = changes[np.argsort(distances)[:_MOST_PER_PART]]
+    return narrowed(part, x, letters, grid[changes], grid[changes + 1])[0].tolist() if changes.size else []
