@@ -84,7 +84,7 @@ class DockerBackend:
                     self.api.remove_container(container["Id"], v=True)
 
     def start(self) -> "Container":
-        program = runner_program(self.settings, confinement="container")
+        program = runner_program(self.settings, confinement="container", fonts=image.FONTS_IN_IMAGE)
         limits = host_limits(self.settings)
         # An image's volumes would be writable folders on the host's disk.
         limits["tmpfs"] = dict.fromkeys(self._volumes, "ro,size=4k") | limits["tmpfs"]

@@ -25,12 +25,16 @@ from abacist.sandbox.backend import (
     mebibytes,
     runner_program,
 )
+from abacist.sandbox.image import FONTS
 from abacist.sandbox.runner.folders import remove_folder
 from abacist.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
 
-_LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "pandas", "statsmodels", "matplotlib", "openpyxl", "xlrd")
+_LIBRARIES = (
+    *("numpy", "scipy", "sympy", "mpmath", "pandas", "statsmodels", "matplotlib"),
+    *("openpyxl", "xlrd", "python_calamine", "pint", "tabulate"),
+)
 _BOOKKEEPING_BYTES = 2**20  # so that a single file meets the kernel's limit, with its ordinary error, before ours
 
 
@@ -69,6 +73,7 @@ class Jail:
             settings,
             confinement="jail",
             folder=str(self._folder),
+            fonts=str(FONTS),
             library_paths=library_paths,
             memory_bytes=settings.memory_mb * 2**20,
             disk_bytes=settings.disk_mb * 2**20,

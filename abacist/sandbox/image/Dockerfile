@@ -7,6 +7,7 @@ COPY requirements.txt /tmp/requirements.txt
 RUN python3 -m pip install --no-cache-dir --only-binary :all: -r /tmp/requirements.txt \
     && python3 -m compileall -q -x '/(tests?|site-packages)/' "$(python3 -c 'import os; print(os.path.dirname(os.__file__))')" \
     && rm /tmp/requirements.txt
+COPY fonts/NotoSansCJKsc-2.004-Subset.otf fonts/OFL.txt /usr/local/share/abacist/fonts/
 
 USER 65534:65534
 CMD ["python3"]

@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 _RECIPE = Path(__file__).parent
 HOST_BASE = "host"
+FONTS = _RECIPE / "fonts"
+FONTS_IN_IMAGE = "/usr/local/share/abacist/fonts"
 
 
 def default_tag() -> str:
@@ -54,7 +56,8 @@ def _build(api: "APIClient", tag: str, base: str) -> None:
         if not (fault := _fetch(api, base)):
             return _build_from_dockerfile(api, tag, base)
         log.info("Couldn't pull %s, so this machine's Python takes its place (%s)", base, fault)
-    return build_from_host(api, tag, ["-r", str(_RECIPE / "requirements.txt")], ["USER 65534:65534"])
+    requirements = ["-r", str(_RECIPE / "requirements.txt")]
+    return build_from_host(api, tag, requirements, ["USER 65534:65534"], {FONTS_IN_IMAGE: FONTS})
 
 
 def _build_from_dockerfile(api: "APIClient", tag: str, base: str) -> None:

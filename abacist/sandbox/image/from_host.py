@@ -13,7 +13,7 @@ import sys
 import sysconfig
 import tarfile
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,10 +36,17 @@ _ASSUMED_BY_WHEELS = ("libdl.so.2", "libgcc_s.so.1", "libpthread.so.0", "librt.s
 _ENVIRONMENT = "ENV PATH=/usr/local/bin:/bin LD_LIBRARY_PATH=/usr/local/lib LANG=C.UTF-8"
 
 
-def build_from_host(api: "APIClient", tag: str, requirements: Sequence[str] = (), changes: Sequence[str] = ()) -> None:
+def build_from_host(
+    api: "APIClient",
+    tag: str,
+    requirements: Sequence[str] = (),
+    changes: Sequence[str] = (),
+    folders: Mapping[str, Path] | None = None,
+) -> None:
     """Make the image `tag`, with Python under /usr/local. With no requirements it can stand in for python:slim.
 
     `requirements` are arguments of `pip install`, and `changes` are Dockerfile lines such as `USER 1000`.
+    `folders` maps paths in the image to the folders that are copied there.
     The caller keeps two processes from building one tag at once. A build that was cut short keeps its packages.
     """
     if sys.platform != "linux":
@@ -52,6 +59,8 @@ def build_from_host(api: "APIClient", tag: str, requirements: Sequence[str] = ()
     _copy_python(root)
     shutil.copytree(folder / "packages", root / _STDLIB / "site-packages", copy_function=_link)
     _copy_system_files(root)
+    for target, source in (folders or {}).items():
+        shutil.copytree(source, root / target.lstrip("/"))
     log.info("Compiling the image's Python files")
     # Test data and templates don't all compile, and needn't.
     compile_all = ["-m", "compileall", "-qq", "-j0", "-x", "/tests/", "-s", str(root), "-p", "/", str(root / _STDLIB)]

@@ -6,19 +6,19 @@ import builtins
 import os
 import site
 import sys
-from contextlib import suppress
-from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
+from .libraries import configure_on_import
 
-def prepare_interpreter() -> None:
+
+def prepare_interpreter(fonts: str) -> None:
     sys.argv = [""]
     site.setquit()
     vars(builtins).update(display=_display, sql=_sql)
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)  # long numbers are the point here, and the clock bounds them
     os.environ["MPLBACKEND"] = f"module://{__package__}.plots"
-    sys.meta_path.insert(0, _PlainNumPyNumbers())
+    configure_on_import(fonts)
 
 
 def _display(*values: object) -> None:
@@ -30,21 +30,3 @@ def _sql(query: str) -> Any:
     from .tables.blocks import sql
 
     return sql(query)
-
-
-class _PlainNumPyNumbers:
-    """Whenever NumPy is imported, have it show `0.5` and not `np.float64(0.5)`."""
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        spec: Any = PathFinder.find_spec(name) if name == "numpy" else None
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def execute_and_configure(numpy: Any) -> None:
-                execute(numpy)
-                with suppress(AttributeError, ValueError):
-                    if not numpy.__version__.startswith("1."):
-                        numpy.set_printoptions(legacy="1.25")
-
-            spec.loader.exec_module = execute_and_configure
-        return spec

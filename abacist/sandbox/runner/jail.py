@@ -31,7 +31,8 @@ class Jail(Confinement):
         self.config = config
         self.supervisor = os.getpid()
         self.filter = b""
-        self.rights = dict.fromkeys([*sys.path, *_shared_library_folders(), *_SYSTEM_FILES], landlock.READ)
+        readable = [*sys.path, *_shared_library_folders(), *_SYSTEM_FILES, config["fonts"]]
+        self.rights = dict.fromkeys(readable, landlock.READ)
         self.rights.update({HOME: landlock.WRITE, os.devnull: landlock.WRITE})
         mimetypes.knownfiles.clear()  # it would fail on finding the system's tables, which a session can't read
 

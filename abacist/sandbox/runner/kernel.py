@@ -30,7 +30,7 @@ class Kernel:
         self.pid = getpid()
         self.folder = WorkFolder()
         _rehearse(self.folder)
-        self.notebook = Notebook(output_limit)
+        self.notebook = Notebook(output_limit, self.folder.path)
         self.streams: list[io.TextIOWrapper] = []
         sys.path.append(self.folder.path)
         sys.dont_write_bytecode = True
@@ -81,7 +81,7 @@ class Kernel:
 
 def _rehearse(folder: WorkFolder) -> None:
     """A fork copies each page at its first write. Do much of that now, while nobody is waiting."""
-    notebook = Notebook(100)
+    notebook = Notebook(100, folder.path)
     with _reserve():
         failure = notebook.run(loads('"x = [1 + 1]\\nstr(x)"'))
     dumps([notebook.conclude(failure), folder.changes(notebook.plots())])

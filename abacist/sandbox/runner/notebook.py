@@ -7,6 +7,7 @@ import builtins
 import linecache
 import sys
 from contextlib import suppress
+from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -18,7 +19,7 @@ _PLOTS = f"{__package__}.plots"
 
 
 class Notebook:
-    def __init__(self, output_limit: int) -> None:
+    def __init__(self, output_limit: int, folder: str) -> None:
         self.output_limit = output_limit
         self.blocks = 0
         self.value: str | None = None
@@ -26,6 +27,8 @@ class Notebook:
         # A real module, so that pickle, dataclasses and multiprocessing find what blocks define.
         sys.modules["__main__"] = main = ModuleType("__main__")
         self.namespace = vars(main)
+        # Scripts look for their data beside __file__. The spec keeps multiprocessing from trying to run that file.
+        main.__file__, main.__spec__ = f"{folder}/main.py", ModuleSpec("__main__", None)
 
     def run(self, code: str) -> BaseException | None:
         self.blocks += 1

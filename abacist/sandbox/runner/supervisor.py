@@ -90,7 +90,7 @@ def main(config: dict[str, Any]) -> None:
     sys.path = [entry for entry in sys.path if entry] + config.get("library_paths", [])
     confinement = import_module(f"{__package__}.{config['confinement']}").confine(config)
     supervisor = Supervisor(config, confinement)
-    prepare_interpreter()
+    prepare_interpreter(config["fonts"])
     clock.limit = config["timeout"]
     try:
         with suppress(EOFError, BrokenPipeError):
