@@ -18,6 +18,7 @@ from abacist.solver.narration import Writer, search_tree
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Method, Solution
 from abacist.solver.state import State
+from abacist.solver.tree import TooLargeError
 from abacist.wolfram import Wolfram
 
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -80,6 +81,8 @@ class _Attempt:
                 return self._solved(method, self._by(method, is_alone=len(methods) == 1))
             except (InconclusiveError, OutOfTimeError, ArithmeticError) as error:
                 troubles.append(str(error))
+                if isinstance(error, TooLargeError) and kind_of(self.problem).refuses_large:
+                    break
             except RecursionError:
                 troubles.append("the working is nested too deeply")
         reasons = "; ".join(dict.fromkeys(filter(None, troubles))) or "that method doesn't apply to this task"

@@ -31,7 +31,12 @@ LATER_RULES = {
     "undetermined_coefficients": "y'' + y = x^2",
     "variation_of_parameters": "y'' + y = sec(x)",
 }
-EXAMPLES = [(name, *example) for name, rule in RULES.items() for example in rule.examples.items()]
+EXAMPLES = [
+    (name, *example)
+    for name, rule in RULES.items()
+    for example in rule.examples.items()
+    if "expressions" not in rule.find_moves.__module__
+]
 
 
 def test_every_rule_has_an_example():

@@ -124,28 +124,53 @@ def _factorise_sum(terms: Terms) -> Factors:
     parts = [Factors(common * sign, {})]
     for piece in pieces:
         scale, piece = primitive(piece, leading_coefficient(piece))
-        parts.append(Factors(scale, {build(piece): 1}))
+        parts.append(Factors(scale, {} if piece == {(): 1} else {build(piece): 1}))
     return _merged(parts)
 
 
 def _irreducible_pieces(terms: Terms) -> tuple[Rational, list[Terms]]:
     """Treats each root, function or exponential in a sum as a letter of its own."""
-    rows = [dict(map(_as_generator, monomial)) for monomial in terms]
-    generators = list(dict.fromkeys(generator for row in rows for generator in row))
-    table = {tuple(row.get(g, 0) for g in generators): int(c) for row, c in zip(rows, terms.values(), strict=True)}
+    generators, table = _as_table(terms)
     degree = max(map(sum, table))
-    too_large = (
-        len(table) > _MAX_TERMS or len(generators) > _MAX_GENERATORS or degree > _MAX_DEGREE // min(len(generators), 2)
-    )
-    if degree < 2 or too_large or max(map(abs, table.values())).bit_length() > _MAX_BITS or _is_prime(table):
+    if degree < 2 or _is_prime(table) or _is_too_large(table):
         return 1, [terms]
     if len(generators) == 1:
         pieces = _factor_dense([table.get((k,), 0) for k in range(degree, -1, -1)])
         return 1, [terms_of(from_dense(piece, generators[0])) for piece in pieces]
-    sign, tables = _factor_with_sympy(table)
+    if len(generators) == 2 and all(sum(row) == degree for row in table):  # x² - xy - 6y² factors as x² - x - 6 does
+        pieces = _factor_dense([table.get((k, degree - k), 0) for k in range(degree, -1, -1)])
+        sign, tables = 1, [{(len(p) - 1 - k, k): value for k, value in enumerate(p)} for p in pieces]
+    else:
+        sign, tables = _factor_with_sympy(table)
     return sign, [
         add(terms_of(product([number(c), *map(pow, generators, row)])) for row, c in piece.items()) for piece in tables
     ]
+
+
+def _as_table(terms: Terms) -> tuple[list[Expr], dict[tuple[int, ...], int]]:
+    """The letters of a polynomial, and the coefficient of each product of their powers."""
+    rows = [dict(map(_as_generator, monomial)) for monomial in terms]
+    generators = list(dict.fromkeys(generator for row in rows for generator in row))
+    keys = (tuple(row.get(g, 0) for g in generators) for row in rows)
+    return generators, dict(zip(keys, map(int, terms.values()), strict=True))
+
+
+def _is_too_large(table: dict[tuple[int, ...], int]) -> bool:
+    count, degree = len(next(iter(table))), max(map(sum, table))
+    return (
+        len(table) > _MAX_TERMS
+        or count > _MAX_GENERATORS
+        or degree > _MAX_DEGREE // min(count, 2)
+        or max(map(abs, table.values())).bit_length() > _MAX_BITS
+    )
+
+
+def is_irreducible(expr: Expr) -> bool:
+    """Whether a sum is shown to have no factor but numbers. One that is too large to try is not."""
+    if len(terms := expanded_terms(expr)) < 2 or list(factorise(expr).powers.values()) != [1]:
+        return False
+    table = _as_table(primitive(terms)[1])[1]
+    return max(map(sum, table)) < 2 or _is_prime(table) or not _is_too_large(table)
 
 
 def _as_generator(factor: tuple[Expr, Exponent]) -> tuple[Expr, int]:

@@ -9,6 +9,7 @@ from abacist.solver.tree import Rational, TooLargeError, ratio
 
 MAX_BITS = 13_000  # about 3,900 digits, which is just under what Python will print
 _LARGEST_TRIAL_DIVISOR = 10_000
+LARGEST_KNOWN_PRIME = (_LARGEST_TRIAL_DIVISOR - 1) ** 2  # a larger factor from `prime_powers` may be composite
 
 
 def checked(value: Rational) -> Rational:

@@ -1,5 +1,6 @@
 """The value of an expression at one point: exact while it is rational, and to 120 digits once it isn't."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from fractions import Fraction
@@ -11,13 +12,16 @@ from abacist.solver.algebra.deadline import check_time
 from abacist.solver.algebra.integers import exact_root
 from abacist.solver.tree import (
     Add,
+    Binomial,
     Call,
     Const,
     Div,
     Expr,
+    Factorial,
     Mul,
     Neg,
     Num,
+    Percent,
     Pow,
     Relation,
     Root,
@@ -35,6 +39,7 @@ _MORE_DIGITS = (600, 8200)  # the last is enough for the square of the largest n
 _SPARE_BITS = 130  # a sum with fewer good bits than this is rounding error, and so is zero
 _MAX_EXACT_BITS = 100_000
 _MAX_GROWTH = 10**9
+_MAX_EXACT_FACTORIAL = 5000
 _EXACT = frozenset([int, Fraction])
 _RECIPROCALS = {"sec": "cos", "csc": "sin", "sech": "cosh", "csch": "sinh", "coth": "tanh"}
 _OF_RECIPROCAL = {"asec": "acos", "acsc": "asin", "acot": "atan"}
@@ -116,6 +121,12 @@ class Point:
                 return divide(self._call("ln", self.value(argument)), self._call("ln", self.value(expr.base)))
             case Call(name, argument):
                 return self._call(name, self.value(argument))
+            case Percent(inner):
+                return divide(self.value(inner), 100)
+            case Factorial(inner):
+                return _factorial(self.value(inner))
+            case Binomial(top, bottom):
+                return _binomial(self.value(top), self.value(bottom))
             case Const("pi" | "e" as name):
                 return +getattr(context(), name)
             case Root(_, real, imaginary):
@@ -258,6 +269,24 @@ def constant_value(expr: Expr) -> Value | None:
         return None if expr.symbols else accurate_value(expr)
     except UndefinedError:
         return None
+
+
+def _factorial(value: Value) -> Value:
+    """The gamma function fills the gaps, so that a formula with n! in it can be tested at any point."""
+    if type(value) in _EXACT and value.denominator == 1:
+        if value < 0:
+            raise UndefinedError("a negative whole number has no factorial")
+        if value <= _MAX_EXACT_FACTORIAL:
+            return math.factorial(int(value))
+    _limit(value)
+    return context().gamma(inexact(value) + 1)
+
+
+def _binomial(top: Value, bottom: Value) -> Value:
+    if type(top) is int and type(bottom) is int and 0 <= top <= _MAX_EXACT_FACTORIAL:
+        return math.comb(top, bottom) if bottom >= 0 else 0
+    _limit(top)
+    return context().binomial(inexact(top), inexact(bottom))
 
 
 def _exact_power(base: Value, exponent: Value) -> Value | None:

@@ -37,6 +37,7 @@ class Kind:
     # For "sympy", "numeric" and "wolfram": the "module:function" that gives a checked `Conclusion` in the worker.
     fallbacks: ClassVar[Mapping[str, str]] = {}
     growth: ClassVar[int] = 1  # how many times longer than usual its lines may get
+    refuses_large: ClassVar[bool] = False  # what is too large for the rules is too large for a fallback
 
     def foci(self, case: Case, problem: Problem, has_company: bool) -> list[Focus]:
         """What the rules may work on next. Nothing, once the case is finished."""

@@ -82,6 +82,7 @@ def rule(
 
     def register(function: Callable[[Any], Iterable[Move]]) -> Rule:
         name = function.__name__
+        assert name not in RULES, f"two rules are called {name}"
         RULES[name] = Rule(name, function, examples, effect, frozenset(requires), inequalities, untidy, complex_numbers)
         _RULES_BY_FOCUS[get_type_hints(function)["at"].kind].append(RULES[name])
         if in_systems:

@@ -7,6 +7,7 @@ from abacist.solver.algebra.antiderivatives import integral
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import non_zero
 from abacist.solver.algebra.factoring import cancel, factorise
+from abacist.solver.algebra.identities import cos, pythagorean_square, sin, with_squares_replaced
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, expanded_terms, tidy, without_bars
 from abacist.solver.algebra.polynomials import linear_parts, quadratic_parts, solve_linear, split_coefficient
@@ -14,7 +15,6 @@ from abacist.solver.algebra.signs import is_negative, is_never_negative
 from abacist.solver.algebra.terms import holds
 from abacist.solver.calculus_focus import Differential
 from abacist.solver.rules.base import rule
-from abacist.solver.rules.identities import cos, pythagorean_square, sin, with_squares_replaced
 from abacist.solver.state import Aside, Move, becomes, say
 from abacist.solver.tree import (
     IMAGINARY,

@@ -6,6 +6,7 @@ from abacist.solver.algebra.antiderivatives import integral
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.exact_values import trig_ratio
 from abacist.solver.algebra.factoring import cancel
+from abacist.solver.algebra.identities import cos, sin
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.kernels import in_terms_of, split_terms
 from abacist.solver.algebra.normal import expand, rational, terms_of, tidy
@@ -14,7 +15,6 @@ from abacist.solver.algebra.signs import is_never_negative
 from abacist.solver.algebra.terms import build
 from abacist.solver.calculus_focus import Integrating, Returning, spread
 from abacist.solver.rules.base import rule
-from abacist.solver.rules.identities import cos, sin
 from abacist.solver.state import Case, Move, Substitution, becomes, say
 from abacist.solver.tree import (
     ONE,

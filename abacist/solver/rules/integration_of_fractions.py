@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 
 from abacist.solver.algebra.antiderivatives import integral
-from abacist.solver.algebra.factoring import as_fraction, cancelled_product, factorise
-from abacist.solver.algebra.neatness import neatest
+from abacist.solver.algebra.factoring import as_fraction, factorise
 from abacist.solver.algebra.normal import expand, tidy
+from abacist.solver.algebra.partial_fractions import decompose
 from abacist.solver.algebra.polynomials import (
-    coefficients,
     degree_in,
     dense,
     from_dense,
     long_division,
     quadratic_parts,
-    solve_linear,
 )
 from abacist.solver.calculus_focus import Integrating
 from abacist.solver.rules.base import rule
@@ -25,9 +23,7 @@ from abacist.solver.tree import (
     Div,
     Expr,
     Pow,
-    Sym,
     equation,
-    fresh_symbol,
     literal,
     product,
     substitute,
@@ -67,39 +63,15 @@ def partial_fractions(at: Integrating) -> Iterator[Move]:
     if not (parts := _fraction(at)) or not parts[2] < parts[3] <= _MAX_DEGREE:
         return
     top, below = parts[0], factorise(parts[1])
-    letters: list[Sym] = []
-    template = []
-    for base, times in below.powers.items():
-        for power in range(1, times + 1) if isinstance(times, int) and at.x in base.symbols else ():
-            count = degree_in(base, at.x) or 0
-            for _ in range(count):
-                letters.append(fresh_symbol([*at.problem.symbols, *letters], "ABCDFGHJKL"))
-            numerator = total(tidy(letter * at.x**k) for k, letter in enumerate(letters[: -count - 1 : -1]))
-            template.append(tidy(numerator) / tidy(base**power))
-    if len(template) < 2 or (
-        len(below.powers) == 1 and (at.x in below.powers or parts[2] < (degree_in(next(iter(below.powers)), at.x) or 0))
-    ):
+    first, *others = below.powers
+    if not others and (first is at.x or parts[2] < (degree_in(first, at.x) or 0)):
         return
-    gap = coefficients(total(cancelled_product(part, below) for part in template) - top, at.x) or {}
-    if values := solve_linear(list(gap.values()), letters):
-        body = tidy(total(_filled(part, values) for part in template))
-        move = rewritten(
-            at,
-            say(
-                "Matching coefficients gives " + ", ".join(["{}"] * len(values)),
-                *(equation(k, neatest(v)) for k, v in values.items()),
-            ),
-            body,
-        )
-        move.asides = (
-            Aside(say("Factor the denominator, and set up partial fractions"), (equation(at.body, total(template)),)),
-        )
+    if (found := decompose(top, below, at.x, at.problem.symbols)) and len(found.template) > 1:
+        words = "Matching coefficients gives " + ", ".join(["{}"] * len(found.values))
+        move = rewritten(at, say(words, *found.values), tidy(total(found.fractions)))
+        setting_up = equation(at.body, total(found.template))
+        move.asides = (Aside(say("Factor the denominator, and set up partial fractions"), (setting_up,)),)
         yield move
-
-
-def _filled(part: Expr, values: dict[Sym, Expr]) -> Expr:
-    top, bottom = part.children
-    return factorise(substitute(top, values)).tree() / bottom
 
 
 @rule({"integrate 1/(x^2 + 4x + 13) dx": "∫ 1/(u² + 9) du"})

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from abacist.solver.algebra.antiderivatives import integral, trig_powers
 from abacist.solver.algebra.exact_values import in_sine_and_cosine
 from abacist.solver.algebra.factoring import cancel
+from abacist.solver.algebra.identities import cos, multiple_angle, pythagorean_square, sin, with_squares_replaced
 from abacist.solver.algebra.neatness import weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.calculus_focus import Integrating
 from abacist.solver.rules.base import rule
-from abacist.solver.rules.identities import cos, multiple_angle, pythagorean_square, sin, with_squares_replaced
 from abacist.solver.rules.integration import rewritten
 from abacist.solver.state import Move, becomes, say
 from abacist.solver.tree import TRIG, Add, Call, Div, Expr, Pow, calls, equation, magnitude, ratio, substitute, walk

@@ -1,0 +1,113 @@
+"""Long division of polynomials, and partial fractions."""
+
+from abacist.solver.algebra.factoring import as_fraction, factorise
+from abacist.solver.algebra.normal import expand, expanded_terms, primitive
+from abacist.solver.algebra.partial_fractions import decompose
+from abacist.solver.algebra.polynomials import MAX_DENSE_DEGREE, coefficients, degree_in
+from abacist.solver.algebra.terms import build, leading_coefficient
+from abacist.solver.algebra.written import Term, factors_of, in_descending_order, multiplied_out, term_of
+from abacist.solver.expression_focus import Setting
+from abacist.solver.rules.expressions.base import Rewrites, rewriting
+from abacist.solver.state import Aside, say
+from abacist.solver.tree import (
+    ZERO,
+    Div,
+    Expr,
+    Mul,
+    Num,
+    Pow,
+    Sym,
+    TooLargeError,
+    addends,
+    equation,
+    product,
+    total,
+)
+
+MAX_PARTIAL_DEGREE = 12
+
+
+def _descending(expr: Expr, x: Sym, setting: Setting) -> Expr:
+    """Multiplied out, in descending powers of x."""
+    terms = addends(in_descending_order(setting.product(factors_of(term)) for term in addends(multiplied_out(expr))))
+    return total(sorted(terms, key=lambda term: -(degree_in(term, x) or 0)))
+
+
+def _leading_term(expr: Expr, x: Sym) -> Expr:
+    found = coefficients(expr, x) or {}
+    return expand(found[max(found)] * x ** max(found))
+
+
+def _over(top: Expr, bottom: Expr) -> Expr:
+    """A remainder over its divisor, with its sign in front and no fraction within a fraction."""
+    if top is ZERO:
+        return ZERO
+    terms = expanded_terms(top)
+    scale, whole = primitive(terms, leading_coefficient(terms) if len(terms) == 1 else 1)
+    if scale.denominator == 1 or any(isinstance(node, Num) for node in addends(top) if "Div" not in top.kinds):
+        return Term(term_of(top).sign, term_of(top).top, (bottom,)).tree()
+    above = expand(build(whole) * abs(scale.numerator))
+    return Term(1 if scale > 0 else -1, (above,), (Num(scale.denominator), bottom)).tree()
+
+
+@rewriting({"divide (6x^2 - 25x - 20)/(6x + 5)": "x - 5 + 5/(6x + 5)"})
+def long_division(node: Div | Mul, setting: Setting) -> Rewrites:
+    x = setting.variable
+    top, bottom = node.children if isinstance(node, Div) else as_fraction(node)
+    if (degree_in(top, x) is None or degree_in(bottom, x) is None) and x in node.symbols:
+        top, bottom = as_fraction(node)
+    above, below = degree_in(top, x), degree_in(bottom, x)
+    if above is None or not below or above < below:
+        return
+    if above > MAX_DENSE_DEGREE:
+        raise TooLargeError("the division is too long")
+    rest, divisor = _descending(top, x, setting), _descending(bottom, x, setting)
+    if Div(rest, divisor) is not node:
+        yield say("Write the dividend and the divisor in descending powers of {}", x), Div(rest, divisor)
+    quotient: list[Expr] = []
+    while rest is not ZERO and (degree_in(rest, x) or 0) >= below:
+        first, lead = _leading_term(rest, x), _leading_term(divisor, x)
+        quotient.append(times := _descending(first / lead, x, setting))
+        taken = _descending(times * divisor, x, setting)
+        rest, before = _descending(rest - taken, x, setting), rest
+        if rest is not ZERO and degree_in(rest, x) == degree_in(before, x):
+            raise TooLargeError("the leading coefficient of the divisor is a sum")
+        words = "Divide {} by {} to get {}. Multiply the divisor by this to get {}, and subtract, which leaves {}"
+        shown = (_descending(part, x, setting) for part in (first, lead))
+        yield say(words, *shown, times, taken, rest), total([*quotient, _over(rest, divisor)])
+
+
+def is_partial_fraction(term: Expr, x: Sym) -> bool:
+    """Whether it is a power of one irreducible polynomial, under something of lower degree than that polynomial."""
+    found = factors_of(term)
+    below = [base for base, k in found.powers.items() if x in base.symbols and isinstance(k, int) and k < 0]
+    if len(below) != 1 or [k for base, k in factorise(below[0]).powers.items() if x in base.symbols] != [1]:
+        return False
+    above = degree_in(product(term_of(term).top), x)
+    return above is not None and above < (degree_in(below[0], x) or 0)
+
+
+@rewriting({"partial fractions of (3x - 1)/(x^2 - 5x + 6)": "8/(x - 3) - 5/(x - 2)"})
+def split_into_partial_fractions(node: Div | Mul | Pow, setting: Setting) -> Rewrites:
+    x = setting.variable
+    top, bottom = as_fraction(node)
+    above, degree = degree_in(top, x), degree_in(bottom, x)
+    if above is None or not degree or above >= degree or is_partial_fraction(node, x):
+        return
+    if degree > MAX_PARTIAL_DEGREE:
+        return
+    below = factorise(bottom)
+    if not (found := decompose(top, below, x, node.symbols)):
+        return
+    sign, factors, _ = term_of(top)
+    factored = Term(sign, factors, (below.tree(),)).tree()
+    if not isinstance(node, Div) or factors_of(node.bottom) != factors_of(below.tree()):
+        yield say("Factor the denominator"), factored
+    if is_partial_fraction(factored, x):
+        return
+    words = "Set up one fraction for each power of each factor, with a numerator of lower degree than the factor"
+    yield Aside(say(words), (equation(factored, total(found.template)),))
+    yield Aside(say("Multiply both sides by the denominator"), (found.cleared,))
+    yield Aside(say("Multiply out, and match the coefficients of each power of {}", x), tuple(found.matched))
+    yield Aside(say("Solve these equations"), tuple(found.values))
+    yield say("Put the values in"), total(found.fractions)
