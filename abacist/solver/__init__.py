@@ -1,4 +1,4 @@
-"""Equations, inequalities, systems and calculus, solved in checked steps. Importing this loads nothing heavy."""
+"""Equations, algebra, calculus and matrices, worked in checked steps. Importing this loads nothing heavy."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,12 +7,18 @@ from abacist.solver.solution import SearchNode, Solution, Step
 
 if TYPE_CHECKING:
     from abacist.solver.plotting import Sides, sample_sides
-    from abacist.solver.routing import is_bare_problem
+    from abacist.solver.routing import is_bare_problem, shortcut
     from abacist.solver.solving import solve
 
-__all__ = ["SearchNode", "Sides", "Solution", "Step", "is_bare_problem", "sample_sides", "solve"]
+__all__ = ["SearchNode", "Sides", "Solution", "Step", "is_bare_problem", "sample_sides", "shortcut", "solve"]
 
-_HOMES = {"solve": "solving", "is_bare_problem": "routing", "sample_sides": "plotting", "Sides": "plotting"}
+_HOMES = {
+    "solve": "solving",
+    "is_bare_problem": "routing",
+    "shortcut": "routing",
+    "sample_sides": "plotting",
+    "Sides": "plotting",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -46,12 +46,20 @@ Task = Literal[
     "eigenvalues",
     "eigenvectors",
 ]
+_KEEP_THEIR_DECIMALS = frozenset(
+    ["evaluate", "simplify", "expand", "factor", "divide", "partial_fractions", "expand_log", "condense_log"]
+)
 
 
 class InitialValue(NamedTuple):
     order: int
     at: Expr
     value: Expr
+
+
+class Rounding(NamedTuple):
+    digits: int
+    is_significant: bool  # figures, not decimal places
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,10 @@ class Problem:
     asks_absolute: bool = False  # whether a series converges absolutely or conditionally
     asked: tuple[Sym, ...] = ()  # the unknowns to report, where that is not all of them
     number_set: Literal["", "rational", "integer"] = ""  # the only solutions that are wanted
+    technique: str = ""  # the method that the text names, in lower case, such as "synthetic division"
+    rounding: Rounding | None = None
+    classify: bool = False  # whether each critical point is a maximum, a minimum or neither
+    term_count: int = 0  # of the non-zero terms of a Taylor series, where that is given in place of `degree`
 
     @property
     def expression(self) -> Expr:
@@ -97,6 +109,9 @@ class Problem:
 
     @cached_property
     def in_decimals(self) -> bool:
+        """Whether fractions that arise in the working are shown as decimals."""
+        if self.kind in _KEEP_THEIR_DECIMALS:
+            return False
         nodes = [node for part in self.parts for node in walk(part)]
         if not any(type(node) is Num and node.value.denominator > 1 for node in nodes):
             return False

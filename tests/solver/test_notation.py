@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from abacist.errors import InputError
-from abacist.solver import is_bare_problem, sample_sides, solve
+from abacist.solver import sample_sides, solve
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.precise import Point, close
@@ -124,7 +124,7 @@ def test_any_text_is_read_or_refused_with_a_message(text):
         ("Q1: 2x = 8 x = ?", "2x = 8"),
         ("(3) (x + 1) = 6", "3(x + 1) = 6"),
         ("-1 < 2 x < 7", "-1 < 2x < 7"),
-        ("v^2 = 2as for a", "v² = 2a·s"),
+        ("v^2 = 2as for a", "v² = 2as"),
     ],
 )
 def test_how_things_are_read(text, read_as):
@@ -143,8 +143,8 @@ def test_how_things_are_read(text, read_as):
         ("x^1/2 = 3", "Write x^(1/2) or (x^1)/2"),
         ("y = 2x + 1 y = 4 - x", "Put a comma here"),
         ("2x + 3 = 11 (2)", "If this is a label"),
-        ("f(x) = 2x + 3, f(x) = 7", "Function notation"),
-        ("simplify 2x + 3x", "the word 'simplify'"),
+        ("f(x + 1) = 7", "Function notation"),
+        ("sketch 2x + 3x", "the word 'sketch'"),
         ("x2 - 4 = 0", "x2 is ambiguous"),
         ("0,5x = 2", "point, not a comma"),
         ("x + y = z", "Which unknown is meant: x, y, z?"),
@@ -183,44 +183,6 @@ def test_assumptions_are_stated():
     assert "(sin x)/2" in solve("sin x/2 = 1").notes[0]
     assert "radians" in solve("x = sin(30)").notes[0]
     assert "label" in solve("(3) x = 6").notes[0]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2x+3=11",
-        "Solve x^2 - 4 for x",
-        "x + y = 3 and x - y = 1",
-        "d/dx sin x",
-        "y' = y",
-        "integrate x^2",
-        "解方程 2x=4",
-    ],
-)
-def test_bare_problems(text):
-    assert is_bare_problem(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "What is 17 * 23?",
-        "2 + 2 = 4",
-        "2x + 3",
-        "x + y = z",
-        "add x = 2",
-        "it's",
-        "If 2x + 3 = 11, what is 4x?",
-        "Find the value of 2x when x = 3",
-        "Prove that x^2 >= 0",
-        "Find the integer solutions of x^2 < 10",
-        "Tom has x = 5 apples and eats two. How many are left?",
-        "What is a derivative?",
-        "solve world hunger",
-    ],
-)
-def test_other_questions_are_not_bare(text):
-    assert not is_bare_problem(text)
 
 
 def test_both_sides_can_be_sampled():

@@ -4,28 +4,84 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from abacist.solver.notation import names
 from abacist.solver.notation.source import Source
-from abacist.solver.notation.tokens import Token
+from abacist.solver.notation.tokens import ENDS_A_VALUE, Token
 
 MAX_NESTING = 30
 
-_ENDS_A_VALUE = frozenset(
-    ["NUMBER", "FRACTION", "NAME", "CONSTANT", "RATE", "DIFFERENTIAL", "_CLOSE", "_BAR_CLOSE", "PRIMES", "DEGREES"]
-)
 _ENDS_A_SIDE = frozenset(["REL", "_AND", "_OR"])
 _STARTS_AN_EQUATION = frozenset(["NUMBER", "NAME", "FUNC", "ROOT", "FRAC", "_OPEN", "_BAR_OPEN"])
 _WIDE_GAP = re.compile(r"\s\s|[\t&$]|quad")
 _PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
-def grouped(tokens: list[Token], source: Source) -> list[Token]:
-    tokens = _without_outer_brackets(tokens)
+def grouped(tokens: list[Token], source: Source, functions: frozenset[str]) -> list[Token]:
+    tokens = _without_outer_brackets(_with_conditions_apart(tokens))
     _pair_brackets(tokens, source)
     tokens = _with_equations_apart(_without_spare_separators(tokens), source)
+    _mark_products(tokens, source)
     _refuse_ambiguity(tokens, source)
+    _refuse_doubtful_thousands(tokens, source)
     _mark_loose_names(tokens)
-    return _with_derivative_closed(_with_integrals_closed(tokens))
+    return _with_derivative_closed(_with_bodies_closed(_with_functions_marked(tokens, functions)))
+
+
+def _with_conditions_apart(tokens: list[Token]) -> list[Token]:
+    """The last bracket of `y = x^2 (x > 0)` is a condition."""
+    depth, has_relation = 0, False
+    for index in range(len(tokens) - 1, 0, -1):
+        depth += (tokens[index].kind == "_CLOSE") - (tokens[index].kind == "_OPEN")
+        has_relation |= tokens[index].kind == "REL"
+        if depth <= 0:
+            if has_relation and tokens[index].kind == "_OPEN" and tokens[index - 1].kind in ENDS_A_VALUE:
+                return [*tokens[:index], Token("_AND", ";", tokens[index].start, tokens[index].start), *tokens[index:]]
+            break
+    return tokens
+
+
+def _mark_products(tokens: list[Token], source: Source) -> None:
+    """In `3 x 4`, with no other letter, x is a times sign. A spaced slash divides whole fractions, as ÷ does."""
+    is_arithmetic = all(token.kind != "REL" and (token.kind != "NAME" or token.text in "xX") for token in tokens)
+    crosses = []
+    for last, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if last.end < token.start and token.end < following.start:
+            if token.text == "/":
+                token.text = " / "
+            elif token.text in ("x", "X") and last.kind in ENDS_A_VALUE and following.kind in ("NUMBER", "FRACTION"):
+                crosses.append((last, token, following))
+    for last, token, following in crosses:
+        if is_arithmetic and len(crosses) == sum(token.kind == "NAME" for token in tokens if token.text in "xX"):
+            continue
+        if last.kind == "NUMBER" and following.text == "10":
+            raise source.error("If this x means times, write *", token.start)
+        return
+    for _, token, _ in crosses:
+        token.kind = "TIMES"
+
+
+def _refuse_doubtful_thousands(tokens: list[Token], source: Source) -> None:
+    """The comma of `x + y = 10,120x + 80y = 1000` is far likelier to end an equation."""
+    marks = [index for index, token in enumerate(tokens) if token.kind in _ENDS_A_SIDE]
+    for start, end in pairwise(marks):
+        signs = {tokens[start].text[0], tokens[end].text[0]}
+        if tokens[start].kind == tokens[end].kind == "REL" and signs not in ({"<"}, {">"}):
+            for token in tokens[start:end]:
+                if token.kind == "NUMBER" and re.search(r"\d,", source.text[token.start : token.end]):
+                    raise source.error(
+                        "Put a space after this comma if it ends an equation, or leave it out", token.start
+                    )
+
+
+def _with_functions_marked(tokens: list[Token], functions: frozenset[str]) -> list[Token]:
+    """The f of f(2), f'(2) and f^-1(x), where f has been defined. The last is given as f with an order of -1."""
+    for index, token in enumerate(tokens if functions else ()):
+        if token.kind in ("NAME", "LOOSE_NAME") and token.text in functions:
+            following = "".join(each.text for each in tokens[index + 1 : index + 7])
+            if inverse := re.match(r"\^(-1|[({]-1[)}])", following):
+                tokens[index + 1 : index + 1 + len(inverse[0])] = [Token("PRIMES", "-1", token.end, token.end)]
+            kinds = [each.kind for each in tokens[index + 1 : index + 3]]
+            token.kind = "APPLIED" if kinds[:1] == ["_OPEN"] or kinds == ["PRIMES", "_OPEN"] else token.kind
+    return tokens
 
 
 def _without_outer_brackets(tokens: list[Token]) -> list[Token]:
@@ -56,7 +112,7 @@ def _pair_brackets(tokens: list[Token], source: Source) -> None:
     opened: list[Token] = []
     for index, token in enumerate(tokens):
         if token.kind == "_BAR":
-            closes = opened and opened[-1].kind == "_BAR_OPEN" and tokens[index - 1].kind in _ENDS_A_VALUE
+            closes = opened and opened[-1].kind == "_BAR_OPEN" and tokens[index - 1].kind in ENDS_A_VALUE
             token.kind = "_BAR_CLOSE" if closes else "_BAR_OPEN"
         if token.kind in ("_OPEN", "_BAR_OPEN"):
             opened.append(token)
@@ -109,7 +165,7 @@ def _gaps(tokens: list[Token], start: int, end: int, source: Source) -> Iterator
     for index in range(start + 1, end):
         last, token = tokens[index - 1 : index + 1]
         depth += last.kind.endswith("_OPEN") - last.kind.endswith("_CLOSE")
-        if not depth and last.end < token.start and last.kind in _ENDS_A_VALUE and token.kind in _STARTS_AN_EQUATION:
+        if not depth and last.end < token.start and last.kind in ENDS_A_VALUE and token.kind in _STARTS_AN_EQUATION:
             yield index, source.text[last.end : token.start]
 
 
@@ -127,16 +183,13 @@ def _fault_at(third: Token, second: Token, last: Token, token: Token, following:
     """What is wrong where `token` follows `last`, and the place. `second` and `third` come before those."""
     is_script = second.kind in ("_POW", "_SUB") or (second.kind, third.kind) == ("SIGN", "_POW")
     is_exponential = (last.kind, following.kind) == ("NAME", "_POW")
-    word = next((each for each in (last, token) if each.kind == "NAME" and names.is_word(each.text)), None)
     match last.kind, token.kind:
-        case "NAME", "NAME" | "NUMBER" if word and not (is_script and token.kind == "NUMBER"):
-            return f"I can't read the word {word.text!r} as maths", word.start
+        case "PERCENT", "NUMBER" | "_OPEN" | "FRACTION":
+            return "% is read as per cent, so an operator is missing after it", last.start
         case "NUMBER" | "NAME", "NUMBER" if not is_script and not is_exponential:
             return "An operator is missing before this number", token.start
         case "_AND", "NUMBER" if last.text == "," and second.kind == "NUMBER" and second.end + 1 == token.start:
             return None if third.kind == "REL" else ("Write a decimal with a point, not a comma", last.start)
-        case "NAME", "_OPEN" if word and last.end == token.start:
-            return f"I don't know a function called {last.text!r}. For a product, write *", last.start
     return None
 
 
@@ -162,19 +215,19 @@ def _mark_loose_names(tokens: list[Token]) -> None:
             token.kind = "LOOSE_NAME"
 
 
-def _with_integrals_closed(tokens: list[Token]) -> list[Token]:
-    """An integrand runs to its `dx`, or else as far as it can."""
+def _with_bodies_closed(tokens: list[Token]) -> list[Token]:
+    """An integrand runs to its `dx`. Without one it runs as far as it can, as does the body of a limit."""
     result: list[Token] = []
     depths: list[int] = []
     depth = 0
     for index, token in enumerate(tokens):
-        while depths and depths[-1] == depth and token.kind in _ENDS_A_SIDE | {"_CLOSE", "_FROM"}:
+        while depths and depths[-1] == depth and token.kind in _ENDS_A_SIDE | {"_CLOSE"}:
             depths.pop()
             result.append(Token("_END", "", token.start, token.start))
         result.append(token)
         depth += (token.kind == "_OPEN") - (token.kind == "_CLOSE")
         following = tokens[index + 1].kind if index + 1 < len(tokens) else ""
-        if token.kind == "_INTEGRAL":
+        if token.kind in ("_INTEGRAL", "LIMIT"):
             depths.append(depth)
         elif token.kind == "DIFFERENTIAL" and depths and depths[-1] == depth and following != "OVER":
             depths.pop()

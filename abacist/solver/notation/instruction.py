@@ -1,172 +1,409 @@
-"""The words around a problem, in English or Chinese: what to solve for, where, and what to do."""
+"""The words around a problem, in English or Chinese, understood one phrase at a time.
+
+Each phrase adds to an `Instruction`, or is refused. What it adds must then be used by the task, or `finish` refuses it.
+"""
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from abacist.solver.notation.names import GREEK
+from abacist.errors import InputError
+from abacist.solver.notation import names
+from abacist.solver.notation.labels import call_in_words, without_labels
+from abacist.solver.notation.layouts import ARROW, SIDE
+from abacist.solver.notation.names import NAME
+from abacist.solver.notation.phrases import Phrase, split_phrases, trimmed
 from abacist.solver.notation.source import Source
 
-_NAME = rf"(?:{'|'.join(GREEK)}|[A-Za-zα-ω](?:_?\d+)?)(?![A-Za-z\d])"
-_NAMES = rf"\$?(?P<names>{_NAME}(?:\$?\s*(?:,\s*and|,|and|和|与)\s*\$?{_NAME})*)\$?"
-_WORDS = (
-    "please|can you|could you|help me|how (?:do|can) (?:i|you)|solve|find|determine|compute|calculate|evaluate|"
-    "work out|what(?:'s| is| are)|give|all|the|this|these|following|real|exact|general|particular|values?|"
-    "solutions?(?: sets?)?|roots?(?! *[(_])|zeroe?s|of|to|equations?|inequalit(?:y|ies)|system|simultaneous(?:ly)?|"
-    "linear|quadratic|cubic|polynomial|rational|radical|exponential|logarithmic|trigonometric|differential|"
-    "initial[- ]value|boundary[- ]value|problem|ode|ivp|formula|if|given|that|suppose|(?:in)?definite|step by step"
-)
-_CHINESE = (
-    "请|帮我|求解|解出|解|求|计算|下列|下面的?|以下|这个|一元一次|一元二次|二元一次|分式|微分|方程组?|不等式组?|"
-    "已知|若|如果|不?定?积分"
-)
-_FILLER = rf"(?:(?:{_WORDS})\b|{_CHINESE}|[\s:,])*+"
-_LINK = r"(?:such that|so that|for which|that satisf(?:y|ies)|satisfying|if|when|where|given|in|from)\b"
-_END = r"[\s.?!;$]*$"
-_INTERVAL = r"(?P<interval>(?:\\left)?[\[(][^,=<>]+,[^,=<>]+[\])])"
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "二": 2, "三": 3}
-_ORDINAL = rf"(?:(?P<order>{'|'.join(_ORDINALS)}|\d(?=st|nd|rd|th))(?:st|nd|rd|th|阶)?\s*)?"
-_DEFINITION = r"(?:\s*[a-z](?:\([a-z]\))?\s*=)?"
+_NAME = rf"(?:{NAME}(?:_?\d+|_\{{\w+\}}|_[A-Za-z]+)?)"
+_MARKS = r"(?:\$|\\[()])*"
+_NAMES = rf"{_NAME}(?:{_MARKS}\s*(?:,\s*and|,|and)\s*{_MARKS}{_NAME})*"
+_ONLY_NAMES = re.compile(rf"[(\[]?(?:{_NAMES}|(?P<word>[A-Za-z]{{3,}}))[)\]]?")
+_NAMES_FIRST = re.compile(rf"({_NAMES}){_MARKS}(?:\s*[,;\n]|\s+(?=[\w(\[{{$\\|√]|-\S))")
+_WHAT_IS_IT = re.compile(rf"=[^,;\n]*[\w)](\s+)({_NAME})\s*=$")
+_INTERVAL = re.compile(r"[\[(][^,=<>]+,[^,=<>]+[\])]")
+_NUMBER_SETS = {"R": "real", "C": "complex", "Q": "rational", "Z": "integer"}
+_APPROACH = re.compile(rf"({NAME})\s*{ARROW}\s*")
+_POINT_FIRST = re.compile(rf"([-+]?[\w.\\∞]+(?:/\w+)?(?:{SIDE}(?=[\s(,]))?)(?:{_MARKS}[\s,]+|(?=\())")
+_PASSED_OVER = ("courtesy", "article")
+_DESCRIBING = (*_PASSED_OVER, "adjective", "noun")
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
+class Formula(NamedTuple):
+    source: Source
+    is_given: bool  # it follows "if", "when" or the like
 
 
-_ENDINGS = [
-    _pattern(ending + _END)
-    for ending in (
-        r"(?:,|\b)\s?(?:please|pls|thanks|thank you|solve(?: it)?)",
-        r"(?:,|\b)\s?(?:step by step|show (?:your |the )?(?:steps|work(?:ing)?))",
-        r"[(\[]\d+ (?:marks?|points?|pts?)[)\]]",
-        r"\b(?:over|in) (?:the )?(?P<field>complex|real)(?:s| numbers| plane| domain)?",
-        rf"(?:\b(?:for|with|where) )?(?:(?<![a-z]){_NAME} ?(?:in|∈|\\in)"
-        rf"|\b(?:on|in|over)(?: the interval)?) ?{_INTERVAL}",
-        rf"\b(?:(?:and |then )?solve )?for {_NAMES}(?: in terms of [a-z, ]+)?",
-        rf"\b(?:and |then )?(?:find|what(?: is|'s| are)) (?:the values? of )?{_NAMES}",
-        rf"(?:求解?|解出?|则) ?{_NAMES} ?(?:的值|是多少|等于多少|= ?\?)?",
-        rf"[,; ] ?{_NAMES} ?= ?\?",
-        rf", ?{_NAMES}",  # as SymPy has it
-        rf"(?:\bwith respect to|\bw\.?r\.?t\.?) (?P<variable>{_NAME})",
-        rf"\b(?:at|when) (?P<at>{_NAME} ?=[^=,;]+?)",
-        rf"的{_ORDINAL}(?P<differentiate>导数)",
-        r"的(?P<integrate>不定积分|原函数)",
-        r"的(?:解集?|根|通解|特解)(?:是什么|是多少)?",
-    )
-]
-_OPENINGS = [
-    _pattern(rf"{_FILLER}{opening}")
-    for opening in (
-        rf"{_ORDINAL}(?P<differentiate>derivative of|differentiate|求导)\s*:?{_DEFINITION}",
-        r"(?P<integrate>integral|integrate)(?P<limits> from \S+ to \S+)(?: of)?",
-        r"(?P<integrate>integral of|anti-?derivative of)",
-        r"integral\s*:?(?=\s*\$?(?:∫|\\int))",
-        r"derivative\s*:?(?=\s*\$?(?:d/|\\frac))",
-        rf"make {_NAMES} the subject(?: of| in)?{_FILLER}",
-        rf"(?:for|关于) ?{_NAMES}\s*(?:的|{_LINK})?{_FILLER}",
-        rf"(?<=[\s求]){_NAMES}\s*(?::|,?\s*{_LINK}){_FILLER}",
-        "",
-    )
-]
-_VARIABLE_BEFORE_LIMITS = _pattern(rf"\bwith respect to (?P<variable>{_NAME})")
-_CONNECTIVES = [
-    (
-        _pattern(
-            r"\b(?:(?:with|given) (?:the )?initial conditions?|given that|subject to|such that"
-            r"|given|where|with|when|for|if)\b|[且和与]"
-        ),
-        ";",
-    ),
-    (_pattern("或者?"), "∨"),
-    (_pattern(rf"(?<![\d\\])(?<!\\right)[.?]{_END}|[.?]\s*$(?<!\\right\.)|\.(?=\s+$)"), ""),
-]
-_COMMON_FUNCTION = re.compile(r"(?:sqrt|sin|cos|tan|ln|log)\(")  # no sign that there are words to look for
-_EQUATION_NUMBER = re.compile(r"(?:^|(?<=[\s,;]))\((\d)\)(?=[\s,;.]|$)")
-_LABEL = _pattern(
-    r"\s*(?:(?:q|question|problem|exercise|ex\.?|#) ?\d{1,3}[.:)]|\d{1,3}\. |(?:\d{1,3}|[a-h])\) "
-    r"|\((?:\d{1,3}|[a-h])\) (?= *[a-z\d]))"
-)
-_LABEL_OR_FACTOR = re.compile(r"=\s*-?[\d.]+ +([(\[]\d{1,2}[)\]])\s*$")
-_LAST_ARGUMENT = _pattern(rf", ?[(\[]?{_NAMES}[)\]]?\)$")
-_APPLICATION = re.compile(r"(?<![A-Za-z])([A-Za-z])('*)\(([a-z])\)")
+class Detail(NamedTuple):
+    words: Source  # to point at, if it goes unused
+    maths: Source | None = None
+    number: int = 0
+
+
+class Operator(NamedTuple):
+    name: str
+    order: int = 1
+    variable: str = ""
 
 
 @dataclass
 class Instruction:
-    source: Source  # with the words blanked out
+    formulas: list[Formula] = field(default_factory=list)
+    tasks: set[str] = field(default_factory=set)
+    operators: list[Operator] = field(default_factory=list)  # outermost first
+    nouns: dict[str, Source] = field(default_factory=dict)  # what the maths is said to be
     unknowns: list[str] = field(default_factory=list)
-    details: dict[str, str] = field(default_factory=dict)  # by the names of the groups in the patterns above
+    details: dict[str, Detail] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    technique: str = ""
+    roles: set[str] = field(default_factory=set)  # of all its phrases, with "each", "earlier" and "continues"
 
-    @property
-    def order(self) -> int:
-        word = self.details.get("order", "1").lower()
-        return _ORDINALS.get(word) or int(word) or 1
+    def take(self, name: str) -> Detail | None:
+        return self.details.pop(name, None)
 
-    def take(self, match: re.Match[str]) -> None:
-        found = {key: value for key, value in match.groupdict().items() if value is not None}
-        if names := found.pop("names", None):
-            self.unknowns = [name for name in re.findall(r"and|" + _NAME, names) if name != "and"]
-        self.details |= found
-        self.source = self.source.without(*match.span())
+    def take_maths(self, name: str) -> Source | None:
+        return detail.maths if (detail := self.take(name)) else None
 
-
-def read_instruction(source: Source) -> Instruction:
-    result = Instruction(source)
-    _drop_labels(result)
-    _open_solve_call(result)
-    if re.search(r"[A-Za-z]{2}|[^\x00-\x7f]|[?]|(?:\.|, ?[A-Za-z])\s*$", _COMMON_FUNCTION.sub("(", source.text)):
-        _take_endings(result)
-        result.take(next(filter(None, (opening.match(result.source.text) for opening in _OPENINGS))))
-        if match := _VARIABLE_BEFORE_LIMITS.search(result.source.text):
-            result.take(match)
-        for pattern, instead in _CONNECTIVES:
-            text = pattern.sub(lambda match, instead=instead: instead.ljust(len(match[0])), result.source.text)  # type: ignore[misc]
-            result.source = result.source.without(0, len(text), text)
-    if "integrate" in result.details:
-        result.source = result.source.between("∫ ", result.details.get("limits", ""))
-    _drop_function_arguments(result)
-    return result
+    def finish(self) -> None:
+        for detail in self.details.values():
+            raise misplaced(detail.words)
 
 
-def _drop_labels(result: Instruction) -> None:
-    """The "3." of an exercise, and the "(1)" and "(2)" before or after the equations of a system."""
-    text = result.source.text
-    numbered = list(_EQUATION_NUMBER.finditer(text))
-    if len(numbered) > 1 and [int(number[1]) for number in numbered] == [*range(1, text.count("=") + 1)]:
-        for number in numbered:
-            result.source = result.source.without(*number.span(), ";")
-    if label := _LABEL.match(result.source.text):
-        result.source = result.source.without(*label.span())
-        result.notes += [f"{label[0].strip()} is taken to be a label."] if "(" in label[0] else []
-    if label := _LABEL_OR_FACTOR.search(result.source.text):
-        raise result.source.error("If this is a label, leave it out. For a product, write *", label.start(1))
+def misplaced(words: Source) -> InputError:
+    return words.error(f"I can't tell what {words.text.strip()[:40]!r} asks for here", 0)
 
 
-def _open_solve_call(result: Instruction) -> None:
-    """SymPy's solve(equations, unknowns)."""
-    text = result.source.text.rstrip()
-    opening = re.match(r"\s*solve\(", text, re.IGNORECASE)
-    if opening and (unknowns := _LAST_ARGUMENT.search(text, max(0, len(text) - 200))):
-        result.take(opening)
-        result.take(unknowns)
+def read_instruction(source: Source, declared: frozenset[str] = frozenset()) -> Instruction:
+    source, notes = without_labels(source)
+    return _Reader(split_phrases(call_in_words(source), declared), Instruction(notes=notes)).run()
 
 
-def _take_endings(result: Instruction) -> None:
-    is_derivative = re.search("derivative|differentiate|d/d|frac{d}", result.source.text, re.IGNORECASE)
-    endings = [ending for ending in _ENDINGS if is_derivative or "at" not in ending.groupindex]
-    for _ in endings:
-        text = result.source.text.rstrip()
-        match = next(filter(None, (ending.search(text, max(0, len(text) - 200)) for ending in endings)), None)
-        if not match:
-            return
-        result.take(match)
+def names_in(text: str) -> list[str]:
+    found = re.findall(r"[^\s,()\[\]$]+", re.sub(r"\\[()]|[\\{}]", "", text))
+    return list(dict.fromkeys(name for name in found if name != "and"))
 
 
-def _drop_function_arguments(result: Instruction) -> None:
-    """In a differential equation y(t) is just y, and it tells us the variable."""
-    text = result.source.text
-    functions = {*re.findall(r"([A-Za-z])'", text), *re.findall(r"d(?:\^\S{1,3}?)?([a-z])(?:/|\}\{)d", text)}
-    for match in _APPLICATION.finditer(text) if functions else ():
-        if match[1] in functions and match[3] not in (match[1], "e"):
-            result.details["variable"] = match[3]
-            result.source = result.source.without(match.end(2), match.end())
+@dataclass
+class _Reader:
+    """Has one method for each role in the vocabulary."""
+
+    phrases: list[Phrase]
+    result: Instruction
+    at: int = 0
+    last: str = ""  # the role of the last phrase that said something
+    last_meaning: str = ""
+    slot: Phrase | None = None  # waiting for its maths
+    is_nested: bool = False  # inside "the … of", or the object of "differentiate"
+    needs_form: Phrase | None = None
+    glued: str = ""  # a detail whose maths may run on into the problem, as in "from 0 to 1 x^2"
+
+    def run(self) -> Instruction:
+        self._refuse_unknown_words()
+        for self.at, phrase in enumerate(self.phrases):  # noqa: B020
+            role = self._role(phrase)
+            meaning = phrase.senses.get(role, "")
+            if not (read := getattr(self, f"_{role}", None)):
+                raise misplaced(phrase.source)
+            if self.slot and role not in (*_DESCRIBING, "maths", "pause", "degree"):
+                self._close_slot(role)
+            read(phrase, meaning)
+            self.result.roles.add(role)
+            if role not in (*_PASSED_OVER, "adjective", "qualifier"):
+                self.last, self.last_meaning = role, phrase.senses.get(role, "")
+        return self.result
+
+    def _refuse_unknown_words(self) -> None:
+        """Naming the first is more help than any complaint about the grammar around it."""
+        maths = [phrase.source for phrase in self.phrases if "maths" in phrase]
+        for source in maths:
+            if word := re.search(r"[\u4e00-\u9fff]+", source.text):
+                raise source.error(f"I can't read the word {word[0]!r}", word.start())
+            word = re.match(r"[A-Za-z]{2,}(?=$|\s+[A-Za-z]{3})", source.text)
+            if word and names.split_letters(word[0]) == (word[0],) and not names.is_known(word[0].lower()):
+                if word[0] not in names.KEYWORDS and sum(each.text.count(word[0]) for each in maths) == 1:
+                    raise source.error(f"I can't read the word {word[0]!r}", 0)
+
+    def _following(self, *passing: str) -> Phrase:
+        rest = (self.phrases[index] for index in range(self.at + 1, len(self.phrases)))
+        return next((each for each in rest if each.senses.keys().isdisjoint(passing)), self.phrases[-1])
+
+    def _role(self, phrase: Phrase) -> str:
+        """Settle which role a phrase with several has here."""
+        roles = [role for role in phrase.senses if role != "technique_word"]
+        if len(roles) == 1 and roles != ["task"]:
+            return roles[0]
+        if self.last in ("slot", "method") and self.last_meaning in ("in", "as", "to", "using", "given"):
+            if "form" in phrase:
+                return "form"
+        following = self._following("courtesy")
+        if following.senses.keys() & {"noun", "adjective", "qualifier", "goal", "operator", "degree"}:
+            head = next(
+                each
+                for each in self.phrases[self.at + 1 :]
+                if each.senses.keys() - {"adjective", "qualifier", "degree"}
+            )
+            is_goal = bool(head.senses.keys() & {"goal", "operator"}) or head.source.text == "解"
+            for role in ("qualifier", "adjective") if is_goal else ("adjective",):
+                if role in phrase:
+                    return role
+        if phrase.source.text == "解" and (self.last_meaning == "的" or "qualifier" in self.phrases[self.at - 1]):
+            phrase.senses = {"goal": "solve"}
+            return "goal"
+        return next((role for role in roles if role not in ("technique", "symbol")), "refused")
+
+    def _detail(self, phrase: Phrase, name: str, maths: Source | None = None, number: int = 0) -> None:
+        if name in self.result.details and (maths or number):
+            raise misplaced(phrase.source)
+        self.result.details[name] = Detail(phrase.source, maths, number)
+
+    def _close_slot(self, role: str) -> None:
+        """Words have come where maths might have."""
+        assert self.slot
+        meaning = self.slot.senses.get("slot") or "method"
+        allowed = {
+            "of": ("goal", "operator", "qualifier", "ordinal", "derive"),
+            "的": ("goal", "operator", "qualifier", "ordinal", "task"),
+            "to": ("task", "ask", "write", "question", "operator", "form", "goal"),
+            "as": ("form", "goal", "task", "detail"),
+            "in": ("form", "goal"),
+            "for": ("task",),
+            "method": ("technique", "form"),
+        }
+        is_described = self.last == "noun" and meaning in ("of", "的", "for", "given", "in", "variable")
+        if role not in allowed.get(meaning, ()) and not is_described:
+            raise misplaced(self.slot.source)
+        self.slot = None
+
+    def _courtesy(self, phrase: Phrase, meaning: str) -> None:
+        pass
+
+    def _article(self, phrase: Phrase, meaning: str) -> None:
+        self.result.roles.add(meaning)
+
+    def _omitted(self, phrase: Phrase, note: str) -> None:
+        self.result.notes.append(note)
+
+    def _pause(self, phrase: Phrase, mark: str) -> None:
+        before, after = self.phrases[self.at - 1], self.phrases[self.at + 1]
+        if mark == ":" and "maths" in before and "maths" in after and before.source.text[-1].isdigit():
+            if before.senses["maths"] != "detail" and not self.result.formulas[-1].is_given:
+                raise phrase.source.error("Write a ratio with /", 0)
+        if self.slot and self.last == "noun":
+            self.slot = None
+        self.is_nested = False
+
+    def _end(self, phrase: Phrase, meaning: str) -> None:
+        result = self.result
+        if self.needs_form and not result.tasks - {"value"} and not result.operators:
+            raise misplaced(self.needs_form.source)
+        if not result.formulas and self.glued and (maths := result.details[self.glued].maths):
+            if point := _POINT_FIRST.match(maths.text):
+                result.details[self.glued] = result.details[self.glued]._replace(maths=maths[: point.end(1)])
+                result.formulas.append(Formula(trimmed(maths[point.end() :]), False))
+        if not result.formulas:
+            raise InputError("There is no problem here to solve.")
+
+    def _link(self, phrase: Phrase, meaning: str) -> None:
+        following = self._following(*_PASSED_OVER, "pause")
+        if "end" in following and "courtesy" not in self.phrases[self.at + 1]:
+            raise misplaced(phrase.source)
+        if meaning == "or" and "maths" in following:
+            raise misplaced(phrase.source)
+        if not self.last:
+            self.result.roles.add("continues")
+        self.is_nested = False
+
+    def _ask(self, phrase: Phrase, meaning: str) -> None:
+        wanted = self._following(*_PASSED_OVER, "adjective", "degree")
+        if (
+            wanted.senses.get("noun", "matrix") != "matrix"
+            and not meaning
+            and not wanted.senses.keys() & {"goal", "qualifier"}
+        ) and phrase.source.text.isascii():  # in Chinese the goal comes last
+            raise misplaced(wanted.source)
+        if "operator" in wanted:
+            self.result.tasks.add("value")
+        self.is_nested = False
+
+    def _write(self, phrase: Phrase, meaning: str) -> None:
+        self.needs_form, self.is_nested = phrase, False
+
+    def _task(self, phrase: Phrase, meaning: str) -> None:
+        self.result.tasks.add(meaning)
+        self.is_nested = False
+
+    def _question(self, phrase: Phrase, meaning: str) -> None:
+        self._detail(phrase, "question")
+
+    def _goal(self, phrase: Phrase, meaning: str) -> None:
+        if self.is_nested:
+            raise misplaced(phrase.source)  # such as "the sum of the roots"
+        self.result.tasks.add(meaning)
+        self.is_nested = meaning != "value" and self._following().senses.get("slot") in ("of", "的")
+
+    def _operator(self, phrase: Phrase, name: str, variable: str = "") -> None:
+        operators, order = self.result.operators, 1
+        if name == "derivative" and self.last in ("ordinal", "degree"):
+            order = self.result.details.pop("degree").number
+        operator = Operator(name, order, variable)
+        if self.is_nested and (not operators or not phrase.source.text.isascii()):
+            raise misplaced(phrase.source)
+        if self.is_nested or not operators:
+            operators.append(operator)
+        elif operators[-1] != operator or self.last == "link" or self.result.formulas:
+            raise misplaced(phrase.source)
+        self.is_nested = True
+
+    def _derive(self, phrase: Phrase, variable: str) -> None:
+        self._operator(phrase, "derivative", variable)
+
+    def _noun(self, phrase: Phrase, meaning: str) -> None:
+        if self.last_meaning == "的" and self.result.formulas:
+            raise misplaced(phrase.source)
+        self.result.nouns[meaning] = phrase.source
+        if self.last == "degree" and self._following().senses.get("slot") != "of":
+            self.result.details.pop("degree")  # as in "second-order equation"
+
+    def _adjective(self, phrase: Phrase, meaning: str) -> None:
+        head = self._following("article", "degree")
+        if not head.senses.keys() & {"noun", "adjective"} and head.senses.get("goal") != "determinant":
+            raise misplaced(phrase.source)
+
+    def _qualifier(self, phrase: Phrase, meaning: str) -> None:
+        following = self._following()
+        if not following.senses.keys() & {"goal", "operator", "qualifier"} and following.source.text != "解":
+            raise misplaced(phrase.source)
+        self._detail(phrase, meaning)
+
+    def _degree(self, phrase: Phrase, number: str) -> None:
+        self._detail(phrase, "degree", number=int(number))
+
+    def _ordinal(self, phrase: Phrase, number: str) -> None:
+        if not self._following("qualifier").senses.keys() & {"goal", "operator"}:
+            raise misplaced(phrase.source)
+        self._degree(phrase, number)
+
+    def _places(self, phrase: Phrase, number: str) -> None:
+        self._detail(phrase, "places", number=int(number))
+
+    def _figures(self, phrase: Phrase, number: str) -> None:
+        self._detail(phrase, "figures", number=int(number))
+
+    def _terms(self, phrase: Phrase, number: str) -> None:
+        self._detail(phrase, "terms_wanted", number=int(number))
+
+    def _form(self, phrase: Phrase, meaning: str) -> None:
+        if self.last not in ("slot", "method", "ask") and phrase.source.text.isascii():
+            raise misplaced(phrase.source)
+        if self.last == "ask" and meaning == "factor" and "form" not in phrase.source.text:
+            raise misplaced(phrase.source)  # "the factors of 12" are all its divisors
+        self.needs_form = None
+        self.result.tasks |= {meaning} - {""}
+
+    def _technique(self, phrase: Phrase, meaning: str) -> None:
+        if meaning == "implicit":
+            self._detail(phrase, meaning)
+        else:
+            self.result.tasks |= {meaning} - {""}
+            self.result.technique = phrase.source.text.strip().lower()
+
+    def _method(self, phrase: Phrase, meaning: str) -> None:
+        self.slot = phrase
+
+    def _slot(self, phrase: Phrase, meaning: str) -> None:
+        if self.last == "goal" and meaning in ("to", "for") and self.last_meaning in ("solve", "value", "roots"):
+            phrase.senses = {"slot": (meaning := "of")}
+        if meaning == "of":
+            is_sort = self.last == "noun" and self._following("article").senses.keys() & {"noun", "adjective"}
+            follows_detail = self.last in ("degree", "derive", "terms") or (self.last == "maths" and self.last_meaning)
+            if self.last not in ("goal", "operator", "form") and not is_sort and not follows_detail:
+                raise misplaced(phrase.source)
+        self.slot = phrase
+
+    def _maths(self, phrase: Phrase, meaning: str) -> None:
+        slot, self.slot = self.slot, None
+        purpose = (slot.senses.get("slot") or slot.senses["method"]) if slot else ""
+        before = next(
+            (each for each in self.phrases[: self.at][::-1] if each.senses.keys().isdisjoint(_DESCRIBING)), None
+        )
+        if before and "maths" in before and self.phrases[self.at - 1].source.text.isascii():
+            raise misplaced(self.phrases[self.at - 1].source)  # a word in the middle of a formula
+        is_detail = self._place(slot or phrase, purpose, phrase.source)
+        phrase.senses["maths"] = "detail" if is_detail else ""  # which tells what may follow
+        self.is_nested &= is_detail
+
+    def _place(self, slot: Phrase, purpose: str, maths: Source) -> bool:
+        """Put a stretch of maths where it belongs, and say whether that is anywhere but among the formulas."""
+        text, following = maths.text, self._following()
+        if approach := _APPROACH.match(text):
+            self._detail(slot, "variable", maths[: approach.end(1)])
+            purpose, maths = "approach", maths[approach.end() :]
+        elif following.senses.get("slot") == "to" and re.match(rf"{NAME}\s*=", text) and self.result.operators:
+            purpose = "from"
+        elif following.senses.get("slot") == "in" and self._names_a_range(maths):
+            return True
+        elif purpose == "in" and text in _NUMBER_SETS:
+            self._detail(slot, _NUMBER_SETS[text])
+            return True
+        elif purpose == "in" and self.phrases[self.at + 1].source.text == "处":
+            purpose = "at"
+        elif purpose == "in" and (interval := _INTERVAL.match(text)) and "[[" not in text:
+            if re.match(r"\s*$|\s*[,;]", text[interval.end() :]):
+                self._detail(slot, "in", maths[: interval.end()])
+                return self._rest(maths[interval.end() :])
+        if purpose == "variable" and (name := re.match(rf"{NAME}(?=\s*[,\n])", text)):
+            self._detail(slot, purpose, maths[: name.end()])
+            return self._rest(maths[name.end() :])
+        if purpose in ("approach", "from", "between", "to", "by", "variable", "terms") or (
+            purpose == "at" and "=" not in text
+        ):
+            self._detail(slot, purpose, maths)
+            self.glued = purpose if purpose in ("approach", "to") else self.glued
+            return True
+        if purpose in ("as", "的") or (purpose == "in" and "=" not in text and "<" not in text):
+            raise misplaced(slot.source)
+        return self._formula(purpose, maths)
+
+    def _rest(self, maths: Source) -> bool:
+        return self._formula("", rest) if (rest := trimmed(maths)).text else True
+
+    def _names_a_range(self, maths: Source) -> bool:
+        """Take the x of "x in [0, 1]"."""
+        after = self.phrases[self.at + 2].source.text if self.at + 2 < len(self.phrases) else ""
+        name = re.search(rf"(?:^|[,;\n]\s*{_MARKS})({_NAME})$", maths.text[-40:])
+        if not name or not (_INTERVAL.match(after) or after in _NUMBER_SETS):
+            return False
+        start = len(maths.text) - len(name[1])
+        self._detail(self.phrases[self.at], "ranges", maths[start:])
+        self._rest(maths[: len(maths.text) - len(name[0])])
+        return True
+
+    def _formula(self, purpose: str, maths: Source) -> bool:
+        result = self.result
+        if maths.text.rstrip().endswith("=") and not maths.text.rstrip().endswith(("<=", ">=", "!=", "==")):
+            if not self._following("courtesy").senses.keys() & {"pause", "end"}:
+                raise maths.error("Something is missing at the end", len(maths.text))
+            if wanted := _WHAT_IS_IT.search(maths.text, max(0, len(maths.text) - 200)):
+                maths = maths.without(*wanted.span(1), ",")
+            maths = maths[: maths.text.rindex("=")]
+            result.roles.add("ask")
+        is_wanted = purpose in ("for", "make") or (
+            self.last in ("ask", "task", "slot") and purpose in ("", "of") and result.tasks <= {"solve", "value"}
+        )
+        has_other = result.formulas or any("maths" in each for each in self.phrases[self.at + 1 :])
+        if is_wanted and not result.operators:
+            only = _ONLY_NAMES.fullmatch(maths.text)
+            if only and has_other and (not only["word"] or names.split_letters(only["word"]) == (only["word"],)):
+                return self._unknowns(maths)
+            is_first = not result.formulas and (purpose == "for" and "solve" in result.tasks)
+            if is_first and (first := _NAMES_FIRST.match(maths.text)):
+                self._unknowns(maths[: first.end(1)])
+                maths, purpose = maths[first.end() :], ""
+        result.formulas.append(Formula(maths, purpose not in ("", "of")))
+        return False
+
+    def _unknowns(self, maths: Source) -> bool:
+        if self.result.unknowns:
+            raise misplaced(maths)
+        self.result.unknowns = names_in(maths.text)
+        return True

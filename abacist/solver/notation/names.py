@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from pathlib import Path
 
 from abacist.solver.tree import HYPERBOLIC, INVERSE_HYPERBOLIC, INVERSE_TRIG, TRIG
 
@@ -17,21 +18,27 @@ FUNCTION_NAMES = (
     | {"arc" + name[1:]: name for name in INVERSE_TRIG | INVERSE_HYPERBOLIC}
     | {"ar" + name[1:]: name for name in INVERSE_HYPERBOLIC}
     | {name: name for name in INVERSE_TRIG}
+    | {name: name for name in ("factorial", "binomial")}
     | {"cosec": "csc", "tg": "tan", "ctg": "cot", "arctg": "atan"}
 )
 ROOT_NAMES = {"sqrt": "2", "cbrt": "3", "√": "2", "∛": "3", "∜": "4"}
 CONSTANT_NAMES = {"pi": "pi", "π": "pi", "oo": "oo", "inf": "oo", "infty": "oo", "infinity": "oo", "∞": "oo"}
-KEYWORDS = frozenset(["and", "or", "from", "to", "integrate", "int", "eq"])
+MATRIX_FUNCTIONS = {"det": "det", "tr": "trace", "trace": "trace", "rank": "rank", "transpose": "transpose"}
+KEYWORDS = frozenset(["and", "or", "int", "eq", "choose"])
+LETTER = "A-Za-zα-ωΑ-Ω"
+NAME = rf"(?:\\?(?:{'|'.join(GREEK)})|[{LETTER}])"
 
-# Short words that are far likelier to be prose than products.
-_WORDS = frozenset(
-    "the is of if in it are was has how for not but you can be do so we my me no on as all any its who why let get "  # noqa: SIM905
-    "she her his one two ten six per max min lim mod gcd lcm sum det sgn hi hey yes".split()
-)
+# Four letters or more with a vowel make a word. Shorter words must be listed.
+_SHORT_WORDS = frozenset(Path(__file__).with_name("short_words.txt").read_text(encoding="utf-8").split())
+# These are products where an operator holds them in place, as in v = u + at, and words anywhere else.
+_WORDS_OR_PRODUCTS = frozenset("ah am an as at be by eh em ex it my pin pit um us we".split())  # noqa: SIM905
+UNITS = frozenset("cm ft gal hr hrs hz kg km kph kw lb lbs mg mi ml mm mph oz sf dp yd yr yrs".split())  # noqa: SIM905
 _WHOLE_WORDS_ONLY = {"oo", "inf", "tg", "lg", "mu", "nu", "xi", "eta", "chi", "root"}
 _KNOWN = {*FUNCTION_NAMES, *ROOT_NAMES, *CONSTANT_NAMES, *GREEK}
 _PART = re.compile("|".join(sorted(_KNOWN - _WHOLE_WORDS_ONLY, key=lambda name: (-len(name), name))) + "|.")
-_WORDS_THAT_HOLD_FUNCTIONS = frozenset(["cost", "costs", "sine", "using", "since", "tank", "secs", "logs", "tabs"])
+_WORDS_THAT_HOLD_FUNCTIONS = frozenset(
+    "cost costs sine sines using since tank tanks secs logs tabs sing sink sins logo expo spin pick pipe pile".split()  # noqa: SIM905
+)
 
 
 def is_known(word: str) -> bool:
@@ -42,7 +49,7 @@ def is_known(word: str) -> bool:
 def split_letters(run: str, keep_cost: bool = True) -> tuple[str, ...]:
     """`xsinx` is x, sin, x and `nRT` is n, R, T. A word such as `price` stays whole."""
     lowered = run.lower()
-    if run in _KNOWN or (len(run) > 1 and (lowered in _WORDS or lowered in KEYWORDS)):
+    if run in _KNOWN or (len(run) > 1 and (is_short_word(run) or lowered in KEYWORDS)):
         return (run,)
     if lowered in _KNOWN and lowered not in GREEK and run != "PI":
         return (lowered,)
@@ -60,5 +67,14 @@ def is_word(name: str) -> bool:
     return len(name) > 1 and name.isalpha() and name.lower() not in GREEK
 
 
-def is_prose(name: str) -> bool:
-    return name.lower() in _WORDS
+def is_short_word(run: str) -> bool:
+    return run.lower() in _SHORT_WORDS and not run.isupper() and run[1:].islower()
+
+
+def may_be_product(run: str) -> bool:
+    """Whether a word could as well be letters that are multiplied."""
+    return run in _WORDS_OR_PRODUCTS or (len(run) <= 3 and not run[1:].islower())
+
+
+def looks_like_word(run: str) -> bool:
+    return run.lower() in _SHORT_WORDS or run.lower() in _WORDS_OR_PRODUCTS or run.lower() in UNITS

@@ -1,5 +1,6 @@
 """Tokens to trees, by the grammar in grammar.lark. Nothing is evaluated."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,28 +12,38 @@ import lark
 
 from abacist.errors import InputError
 from abacist.solver.notation.grouping import grouped
+from abacist.solver.notation.names import MATRIX_FUNCTIONS
 from abacist.solver.notation.source import Source
+from abacist.solver.notation.stray_words import refuse_words
 from abacist.solver.notation.tokens import Token, Tokenizer
 from abacist.solver.tree import (
     FUNCTIONS,
+    INFINITY,
     ONE,
     PI,
     TEN,
     TRIG,
     UNSTATED,
     Add,
+    Binomial,
     Call,
     Const,
     Derivative,
     Div,
     E,
     Expr,
+    Factorial,
     Integral,
+    Limit,
+    Matrix,
+    MatrixCall,
     Mul,
     Neg,
     Num,
+    Percent,
     Pow,
     Relation,
+    Sum,
     Sym,
     literal,
     ratio,
@@ -42,6 +53,9 @@ from abacist.solver.tree import (
 
 MAX_DEPTH = 64
 MAX_ORDER = 20
+LOOSE_DIVISOR = "a/bc is read as (a/b)·c. For the other meaning, write a/(bc)."
+IN_RADIANS = "Angles are in radians. For degrees, write 90°."
+FROM_DEGREES = "Degrees are turned into radians."
 _USUAL_ANGLES = frozenset(["30", "45", "60", "90", "180", "270", "360"])
 
 
@@ -53,9 +67,21 @@ class Parsed:
     notes: list[str]
 
 
-def parse(source: Source, declared: frozenset[str] = frozenset()) -> Parsed:
+class Application(Expr):
+    """A function that the text defines, with its arguments after `order`. That counts primes; -1 is the inverse."""
+
+    __match_args__ = ("name", "order")
+    __slots__ = __match_args__
+    name: str
+    order: int
+
+
+def parse(source: Source, declared: frozenset[str] = frozenset(), functions: frozenset[str] = frozenset()) -> Parsed:
+    """`declared` names are never split into letters. `functions` are applied to a bracket, not multiplied by it."""
     tokenizer = Tokenizer(source, declared)
-    tokens = grouped(tokenizer.run(), source)
+    tokens = tokenizer.run()
+    refuse_words(tokenizer)
+    tokens = grouped(tokens, source, functions)
     if not tokens:
         raise InputError("There is no problem here to solve.")
     try:
@@ -89,14 +115,23 @@ def _assumptions(tokens: list[Token]) -> Iterator[str]:
     kinds = " ".join(token.kind if token.text != "log" else "LOG" for token in tokens) + " "
     if kinds.count("LOG") > kinds.count("LOG _SUB") + kinds.count("_COMMA"):
         yield "log is read as base 10. Write ln for base e."
-    if any(f"OVER {below} {after}" in kinds for below in ("NUMBER", "NAME") for after in ("NAME", "_OPEN", "CONSTANT")):
-        yield "a/bc is read as (a/b)·c. For the other meaning, write a/(bc)."
+    for index, token in enumerate(tokens):
+        if token.kind == "OVER" and (after := _after_divisor(tokens[index + 1 : index + 8])):
+            is_whole = token.text == "÷" and after != "_OPEN"
+            yield "a ÷ bc is read as a/(bc). For the other meaning, write a ÷ b × c." if is_whole else LOOSE_DIVISOR
     if any(f"{function} NAME OVER NUMBER" in kinds for function in ("FUNC", "LOG")):
         yield "sin x/2 is read as (sin x)/2. For the other meaning, write sin(x/2)."
     if "DEGREES" in kinds:
-        yield "Degrees are turned into radians."
+        yield FROM_DEGREES
     elif not TRIG.isdisjoint(texts := {token.text for token in tokens}) and texts & _USUAL_ANGLES and "pi" not in texts:
-        yield "Angles are in radians. For degrees, write 90°."
+        yield IN_RADIANS
+
+
+def _after_divisor(tokens: list[Token]) -> str | None:
+    """The kind of token that touches a number or a letter, or a power of one, with no operator between."""
+    kinds = " ".join(token.kind for token in tokens)
+    match = re.match(r"(?:NUMBER|NAME)(?: _POW (?:NUMBER|_OPEN NUMBER _CLOSE))? (NAME|_OPEN|CONSTANT)", kinds)
+    return match[1] if match else None
 
 
 def _depth(expr: Expr) -> int:
@@ -126,8 +161,23 @@ def _order(text: str) -> int:
     return int(text)
 
 
+def _primes(text: str) -> int:
+    return _order(str(text.count("'") or (2 if text == '"' else 1 if text else 0)))
+
+
 def _times(factors: list[Expr]) -> Expr:
     return Mul(*factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def _divisor(sign: str, rest: list[Any]) -> Expr:
+    """Take it from the end of `rest`. 1 ÷ 2/3 divides by the fraction, and 6x² ÷ 2x by the whole of 2x."""
+    factors = [rest.pop()]
+    while sign == "÷" and rest and isinstance(rest[-1], Expr) and rest[-1].symbols and not isinstance(rest[-1], Add):
+        factors.append(rest.pop())
+    if sign != "/" and rest and rest[-1] == "/":
+        rest.pop()
+        return Div(_times(factors), rest.pop())
+    return _times(factors)
 
 
 def _without(differential: Sym, expr: Expr) -> Expr:
@@ -161,14 +211,13 @@ class _Builder(lark.Transformer):
 
     def product(self, *parts: Any) -> Expr:
         factors: list[Expr] = []
-        dividing = False
-        for part in parts:
-            if isinstance(part, lark.Token):
-                dividing = part.type == "OVER"
-            elif dividing:
-                factors, dividing = [Div(_times(factors), part)], False
-            else:
+        rest = list(reversed(parts))
+        while rest:
+            part = rest.pop()
+            if not isinstance(part, lark.Token):
                 factors.append(part)
+            elif part.type == "OVER":
+                factors = [Div(_times(factors), _divisor(str(part), rest))]
         return _times(factors)
 
     def power(self, base: Expr, exponent: Expr) -> Expr:
@@ -177,7 +226,39 @@ class _Builder(lark.Transformer):
     def number(self, text: str) -> Expr:
         if text.isdigit():
             return Num(int(text))
-        return Num(ratio(Fraction(text.rstrip("%")), 100 if text.endswith("%") else 1))
+        return Num(ratio(Fraction(text)))
+
+    def _operand(self, part: Any) -> Expr:
+        if isinstance(part, Expr):
+            return part
+        return {"NUMBER": self.number, "FRACTION": self.fraction}.get(part.type, self.name)(part)
+
+    def percent(self, part: Any, _: str) -> Expr:
+        return Percent(self._operand(part))
+
+    def factorial(self, part: Any, _: str) -> Expr:
+        return Factorial(self._operand(part))
+
+    def choose(self, top: Expr, bottom: Expr) -> Expr:
+        return Binomial(top, bottom)
+
+    def binom(self, _: str, top: Expr, bottom: Expr) -> Expr:
+        return Binomial(top, bottom)
+
+    def matrix(self, shape: str, *entries: Expr) -> Expr:
+        width, _, bars = shape.partition(" ")
+        return MatrixCall("det", Matrix(int(width), *entries)) if bars else Matrix(int(width), *entries)
+
+    def application(self, name: str, primes: str | None, *arguments: Expr) -> Expr:
+        return Application(str(name), -1 if primes == "-1" else _primes(primes) if primes else 0, *arguments)
+
+    def limit(self, head: str, point: Expr, body: Expr) -> Expr:
+        variable, _, side = head.partition(" ")
+        return Limit(body, Sym(variable), point, side)
+
+    def series(self, index: str, *parts: Expr) -> Expr:
+        *ends, body = parts
+        return Sum(body, Sym(str(index)), *ends) if ends else Sum(body, UNSTATED, ONE, INFINITY)
 
     def number_times(self, text: str, group: Expr) -> Expr:
         return Mul(self.number(text), group)
@@ -211,11 +292,19 @@ class _Builder(lark.Transformer):
 
     def applied(self, head: tuple[str, Expr | None, Expr | None], argument: Expr, second: Expr | None = None) -> Expr:
         name, base, power = head
-        if (base and second) or ((base or second) and name not in ("log", "root")):
+        if (base and second) or ((base or second) and name not in ("log", "root", "binomial")):
             raise InputError(f"{name} takes just one argument.")
         value: Expr
         if name in ("log", "lg"):
             value = Call("log", argument, base or second or TEN)
+        elif name == "binomial":
+            if not second:
+                raise InputError("binomial takes two arguments.")
+            value = Binomial(argument, second)
+        elif name == "factorial":
+            value = Factorial(argument)
+        elif name in MATRIX_FUNCTIONS:
+            value = MatrixCall(name, argument)
         elif name == "root":
             value = Pow(argument, 1 / (base or second or Num(2)))
         else:
@@ -223,8 +312,7 @@ class _Builder(lark.Transformer):
         return value if power is None else Pow(value, power)
 
     def primed(self, body: Any, primes: str) -> Expr:
-        order = _order(str(primes.count("'") or (2 if primes == '"' else 1)))
-        return Derivative(body if isinstance(body, Expr) else Sym(str(body)), UNSTATED, order)
+        return Derivative(self._operand(body), UNSTATED, _primes(primes))
 
     def rate(self, text: str) -> Expr:
         function, variable, order = text.split()
@@ -241,10 +329,10 @@ class _Builder(lark.Transformer):
         return lower, upper
 
     def integral(self, *parts: Any) -> Expr:
-        body, *limits = (parts[1], *parts[0], *parts[2:]) if isinstance(parts[0], tuple) else parts
+        body, *limits = (parts[1], *parts[0]) if isinstance(parts[0], tuple) else parts
         marks = [node for node in walk(body) if isinstance(node, Sym) and node.name.startswith("d ")]
-        if len(marks) > 1 or len(limits) > 2:
-            raise InputError("An integral takes one variable and at most one pair of limits.")
+        if len(marks) > 1:
+            raise InputError("An integral takes one variable.")
         if not marks:
             return Integral(body, UNSTATED, *limits)
         return Integral(_without(marks[0], body), Sym(marks[0].name[2:]), *limits)

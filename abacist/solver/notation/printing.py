@@ -163,8 +163,6 @@ def _later_term(term: Expr) -> str:
 
 def _product(factors: tuple[Expr, ...]) -> str:
     texts = [_bracketed(factor, _LOOSE | Mul) for factor in factors]
-    if isinstance(factors[0], Num) and isinstance(factors[1], Num):
-        texts[1] = f"({texts[1]})"
     result = [texts[0]]
     letters = _trailing_letters(texts[0], "")
     for before, factor, text in zip(factors, factors[1:], texts[1:], strict=False):

@@ -1,0 +1,203 @@
+"""Tasks on one expression, function or matrix."""
+
+from dataclasses import replace
+
+from abacist.errors import InputError
+from abacist.solver.algebra.precise import constant_value
+from abacist.solver.interpreting.definitions import is_matrix
+from abacist.solver.interpreting.equations import IMAGINARY_UNIT
+from abacist.solver.interpreting.letters import LETTER_I, likely_variable, main_letter, symbols_of
+from abacist.solver.interpreting.request import Request
+from abacist.solver.problem import Problem, Task
+from abacist.solver.tree import (
+    IMAGINARY,
+    LOGS,
+    TWO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    MatrixCall,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    Sym,
+    literal,
+    substitute,
+    walk,
+)
+
+# These ask only that the work shown be carried out, so any other task comes before them.
+ARITHMETIC = frozenset("operate add subtract multiply product difference quotient square".split())  # noqa: SIM905
+WEAK_TASKS = ARITHMETIC | {"value", "simplify", "solve", "standard", "fraction"}
+
+_SHAPES = {"product": Mul | Pow, "difference": Add, "quotient": Div, "remainder": Div}
+_MATRIX_TASKS: dict[str, Task] = {
+    "inverse": "matrix_inverse",
+    "matrix_inverse": "matrix_inverse",
+    "determinant": "determinant",
+    "row_reduce": "row_reduce",
+    "eigenvalues": "eigenvalues",
+    "eigenvectors": "eigenvectors",
+}
+_FUNCTION_TASKS: dict[str, Task] = {
+    "domain": "domain",
+    "inverse": "inverse_function",
+    "critical_points": "critical_points",
+}
+_BESIDE_IMAGINARY = frozenset(map(Sym, "abiwxyz"))
+
+
+def read_matrix(request: Request, task: str, expr: Expr) -> Problem:
+    kind = _MATRIX_TASKS.get(task, "matrix")
+    if (task and kind == "matrix") or ("solve" in request.tasks and symbols_of([expr])):
+        raise InputError("That can't be done to a matrix.")
+    match expr:
+        case MatrixCall("det", inside) if kind in ("matrix", "determinant"):
+            kind, expr = "determinant", inside
+        case Pow(base, exponent) if kind == "matrix" and literal(exponent) == -1 and is_matrix(base):
+            kind, expr = "matrix_inverse", base
+    if (kind != "matrix" and not is_matrix(expr)) or not expr.kinds.isdisjoint(
+        ("Derivative", "Integral", "Limit", "Sum")
+    ):
+        raise InputError("Give a matrix, such as [[1, 2], [3, 4]].")
+    expr = _with_imaginary(request, substitute(expr, request.take_values()))
+    letters = symbols_of([expr])
+    if undefined := [letter.name for letter in letters if letter.name.isupper()]:
+        raise InputError(f"The matrix {undefined[0]} has not been given.")
+    return Problem(kind, ((expr,),), tuple(letters), main_letter(letters), is_complex="i" in expr.kinds)
+
+
+def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
+    letters = symbols_of([expr])
+    if not letters and not request.function:
+        raise InputError("Give a function, such as f(x) = 2x + 1.")
+    named = request.take_variable()
+    variables = (named,) if named else request.parameters
+    if not variables and task == "critical_points" and {Sym("x"), Sym("y")} <= set(letters):
+        variables = tuple(letter for letter in letters if letter.name in "xyz")
+    variables = variables or (likely_variable([expr]),)
+    if task != "critical_points" and (len(variables) > 1 or (Sym("y") in letters and Sym("y") not in variables)):
+        raise InputError("Give a function of one variable.")
+    classify = bool(task == "critical_points" and request.instruction.take("question"))
+    interval = request.take_bounds(variables[0])
+    if task == "inverse":
+        _take_exclusions(request, expr)
+    kind = _FUNCTION_TASKS[task]
+    return Problem(kind, ((expr,),), variables, variables[0], interval, function=request.function, classify=classify)
+
+
+def is_function_task(task: str) -> bool:
+    return task in _FUNCTION_TASKS
+
+
+def read_expression_task(request: Request, task: str, expr: Expr) -> Problem:
+    _check_shape(request.tasks, expr)
+    if "oo" in expr.kinds:
+        raise InputError("Infinity is not a number. It can only be part of a limit, a sum or an integral.")
+    values = request.take_values()
+    if (point := request.take_value("at")) is not None:
+        if values or len(letters := symbols_of([expr])) != 1:
+            raise InputError("Say which letter has that value, as in 'at x = 2'.")
+        values = {letters[0]: point}
+    positive = request.take_positive(expr)
+    _take_exclusions(request, None if values else expr)
+    expr = expr if LETTER_I in values else _with_imaginary(request, expr)
+    values = {letter: _with_imaginary(request, value) for letter, value in values.items()}
+    filled = substitute(expr, values)
+    letters = symbols_of([filled])
+    if values and (expr.symbols.isdisjoint(values) or (letters and not values.keys() <= expr.symbols)):
+        if not request.parameters:
+            raise InputError("The values that are given are not those of the letters in the expression.")
+    kind = _kind_of(request, task, filled, letters)
+    is_complex = "i" in filled.kinds or (kind == "evaluate" and (request.has("complex") or _has_imaginary_root(filled)))
+    request.has(*(["rational", "integer"] if kind == "factor" else [] if is_complex else ["real"]))
+    if is_complex and kind != "factor":
+        request.has("complex")
+    if kind == "evaluate":
+        request.has("radians")
+        used = tuple((letter, value) for letter, value in values.items() if letter in expr.symbols)
+        return Problem(kind, ((expr,),), tuple(letter for letter, _ in used), is_complex=is_complex, values=used)
+    below = symbols_of([filled.bottom]) if isinstance(filled, Div) and kind in ("divide", "partial_fractions") else []
+    variable = request.take_variable() if below else None
+    draft = Problem(kind, ((filled,),), tuple(letters), variable or main_letter(below or letters), positive=positive)
+    return replace(draft, is_complex=is_complex)
+
+
+def _kind_of(request: Request, task: str, expr: Expr, letters: list[Sym]) -> Task:
+    logs = [node for node in walk(expr) if isinstance(node, Call) and node.name in LOGS]
+    if task == "expand" and any(not isinstance(call.argument, Sym) for call in logs):
+        task = "expand_log"
+    elif task == "combine":
+        task = "condense_log" if logs else ""
+    elif task == "decompose":
+        task = "factor" if _is_polynomial(expr) else "partial_fractions"
+    if task in ("expand_log", "condense_log"):
+        if not logs:
+            raise InputError("There is no logarithm here.")
+        return "expand_log" if task == "expand_log" else "condense_log"
+    if task == "factor":
+        return "factor"
+    if not letters:
+        if task not in ("", "expand", "divide"):
+            raise InputError("That needs an expression with a letter in it.")
+        return "evaluate"
+    is_division = isinstance(expr, Div) and _is_polynomial(expr.top) and _is_polynomial(expr.bottom)
+    if task == "partial_fractions":
+        return "partial_fractions"
+    if is_division and (task in ("divide", "remainder") or "quotient" in request.tasks):
+        is_fraction = any(isinstance(node, Div) for part in expr.children for node in walk(part))
+        return "simplify" if is_fraction and isinstance(expr.bottom, Div | Neg) else "divide"
+    if task == "expand" or (not task and request.tasks & (ARITHMETIC | {"standard"}) and _is_polynomial(expr)):
+        return "expand"
+    if task not in ("", "divide") or "standard" in request.tasks:
+        raise InputError("That can't be done to this expression.")
+    return "simplify"
+
+
+def _check_shape(tasks: set[str], expr: Expr) -> None:
+    """ "The product" must be a product already, and so on."""
+    inner = expr.inner if isinstance(expr, Neg) else expr
+    for task, shape in _SHAPES.items():
+        if task in tasks and not isinstance(inner, shape):
+            raise InputError(f"I can't see a {task} here.")
+    if "square" in tasks and not (isinstance(expr, Pow) and expr.exponent is TWO):
+        raise InputError("Write the square out, as in (x + 1)^2.")
+
+
+def _take_exclusions(request: Request, expr: Expr | None) -> None:
+    """A given such as x ≠ 3 may go if it only says where a denominator is zero."""
+    divisors = [node.bottom for node in walk(expr) if isinstance(node, Div)] if expr else []
+    for part in list(request.givens):
+        if isinstance(part, Relation) and part.op == "!=" and isinstance(part.left, Sym):
+            if any(part.left in divisor.symbols for divisor in divisors):
+                request.givens.remove(part)
+
+
+def _with_imaginary(request: Request, expr: Expr) -> Expr:
+    """Beside letters such as P or R, i is more likely to be interest or current."""
+    if LETTER_I not in expr.symbols or not expr.symbols <= _BESIDE_IMAGINARY:
+        return expr
+    request.note(IMAGINARY_UNIT)
+    return substitute(expr, {LETTER_I: IMAGINARY})
+
+
+def _has_imaginary_root(expr: Expr) -> bool:
+    roots = (node for node in walk(expr) if isinstance(node, Pow) and (literal(node.exponent) or 1).denominator == 2)
+    return any(root.base.kinds <= _PLAIN and (constant_value(root.base) or 0) < 0 for root in roots)
+
+
+_PLAIN = frozenset(["Num", "Add", "Mul", "Neg", "Div", "Pow"])
+
+
+def _is_polynomial(expr: Expr) -> bool:
+    match expr:
+        case _ if not expr.symbols:
+            return True
+        case Pow(base, exponent):
+            return isinstance(exponent, Num) and exponent.value.denominator == 1 and _is_polynomial(base)
+        case Div(top, bottom):
+            return not bottom.symbols and _is_polynomial(top)
+    return isinstance(expr, Sym | Add | Mul | Neg) and all(map(_is_polynomial, expr.children))
