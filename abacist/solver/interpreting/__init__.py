@@ -85,9 +85,12 @@ def problem_of(request: Request) -> Problem:
             problem = replace(problem, rounding=Rounding(detail.number, is_significant))
     request.finish()
     for noun, source in words.nouns.items():
-        if noun in _NOUNS and all(part.kinds.isdisjoint(_NOUNS[noun]) for part in problem.parts):
-            if not (noun == "matrix" and problem.kind == "ode_system"):
-                raise misplaced(source)
+        if (
+            noun in _NOUNS
+            and all(part.kinds.isdisjoint(_NOUNS[noun]) for part in problem.parts)
+            and not (noun == "matrix" and problem.kind == "ode_system")
+        ):
+            raise misplaced(source)
     _refuse_undefined(problem)
     notes = [*words.notes, *([OTHER_METHOD] if words.technique else [])]
     return replace(problem, notes=tuple(dict.fromkeys(notes)), technique=words.technique)

@@ -146,9 +146,11 @@ def _applied(expr: Expr, functions: dict[str, _Function], depth: int = 0) -> Exp
             return _derivative_at(node, _Function(parameters, body), arguments, node is expr)
         if body.leaves * max(argument.leaves for argument in arguments) > MAX_LEAVES:
             raise InputError("With its functions written out, the problem is too large.")
-        if any(not each.kinds.isdisjoint(("Derivative", "Integral", "Limit", "Sum")) for each in [body]):
-            if tuple(arguments) != parameters:
-                raise InputError(f"I can't apply {node.name} in this way.")
+        if (
+            any(not each.kinds.isdisjoint(("Derivative", "Integral", "Limit", "Sum")) for each in [body])
+            and tuple(arguments) != parameters
+        ):
+            raise InputError(f"I can't apply {node.name} in this way.")
         return substitute(body, dict(zip(parameters, arguments, strict=True)))
 
     return rewrite(expr, apply)

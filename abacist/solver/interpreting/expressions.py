@@ -108,9 +108,12 @@ def read_expression_task(request: Request, task: str, expr: Expr) -> Problem:
     values = {letter: _with_imaginary(request, value) for letter, value in values.items()}
     filled = substitute(expr, values)
     letters = symbols_of([filled])
-    if values and (expr.symbols.isdisjoint(values) or (letters and not values.keys() <= expr.symbols)):
-        if not request.parameters:
-            raise InputError("The values that are given are not those of the letters in the expression.")
+    if (
+        values
+        and (expr.symbols.isdisjoint(values) or (letters and not values.keys() <= expr.symbols))
+        and not request.parameters
+    ):
+        raise InputError("The values that are given are not those of the letters in the expression.")
     kind = _kind_of(request, task, filled, letters)
     is_complex = "i" in filled.kinds or (kind == "evaluate" and (request.has("complex") or _has_imaginary_root(filled)))
     request.has(*(["rational", "integer"] if kind == "factor" else [] if is_complex else ["real"]))
@@ -171,9 +174,13 @@ def _take_exclusions(request: Request, expr: Expr | None) -> None:
     """A given such as x ≠ 3 may go if it only says where a denominator is zero."""
     divisors = [node.bottom for node in walk(expr) if isinstance(node, Div)] if expr else []
     for part in list(request.givens):
-        if isinstance(part, Relation) and part.op == "!=" and isinstance(part.left, Sym):
-            if any(part.left in divisor.symbols for divisor in divisors):
-                request.givens.remove(part)
+        if (
+            isinstance(part, Relation)
+            and part.op == "!="
+            and isinstance(part.left, Sym)
+            and any(part.left in divisor.symbols for divisor in divisors)
+        ):
+            request.givens.remove(part)
 
 
 def _with_imaginary(request: Request, expr: Expr) -> Expr:

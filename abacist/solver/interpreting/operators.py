@@ -173,7 +173,13 @@ def substitution_hint(request: Request, variable: Sym) -> None:
     """Take the "u = x + 1" that an exercise suggests for an integral."""
     letters = frozenset[Sym]().union(*(part.symbols for clause in request.clauses for part in clause))
     for part in request.givens[:1]:
-        if isinstance(part, Relation) and part.op == "=" and isinstance(part.left, Sym) and variable in part.symbols:
-            if len(part.symbols - letters - {variable}) == 1 and "method" in request.instruction.roles:
-                request.givens = request.givens[1:]
-                request.instruction.technique = "substitution"
+        if (
+            isinstance(part, Relation)
+            and part.op == "="
+            and isinstance(part.left, Sym)
+            and variable in part.symbols
+            and len(part.symbols - letters - {variable}) == 1
+            and "method" in request.instruction.roles
+        ):
+            request.givens = request.givens[1:]
+            request.instruction.technique = "substitution"

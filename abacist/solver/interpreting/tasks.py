@@ -79,10 +79,15 @@ def _take_trailing_names(request: Request) -> None:
     clause = request.clauses[-1] if request.clauses else []
     count = next((k for k, part in enumerate(reversed(clause)) if not isinstance(part, Sym)), 0)
     rest, names = clause[: len(clause) - count], clause[len(clause) - count :]
-    if count and not request.asked and request.tasks <= {"solve", "value"} and not request.instruction.operators:
-        if set(names) <= set(symbols_of(rest)):
-            request.asked = request.instruction.unknowns = [name.args[0] for name in names]
-            request.clauses[-1] = rest
+    if (
+        count
+        and not request.asked
+        and request.tasks <= {"solve", "value"}
+        and not request.instruction.operators
+        and set(names) <= set(symbols_of(rest))
+    ):
+        request.asked = request.instruction.unknowns = [name.args[0] for name in names]
+        request.clauses[-1] = rest
 
 
 def _is_solving(request: Request, task: str) -> bool:
@@ -135,12 +140,12 @@ def _subject(request: Request, task: str) -> Expr:
     request.givens = [part for part in parts if isinstance(part, Relation)]
     if word := next((symbol for symbol in symbols_of(parts) if is_word(symbol.name)), None):
         raise InputError(f"I can't read the word {word.name!r} as maths.")
-    if not bare or (
-        len(bare) == 1 and (is_rate(bare[0]) or (isinstance(bare[0], Sym) and _is_named(request, bare[0])))
-    ):
-        subject = _from_relation(request, next(iter(bare), None), task)
-    else:
-        subject = take_point(request, _combined(request, bare))
+    subject = (
+        _from_relation(request, next(iter(bare), None), task)
+        if not bare
+        or (len(bare) == 1 and (is_rate(bare[0]) or (isinstance(bare[0], Sym) and _is_named(request, bare[0]))))
+        else take_point(request, _combined(request, bare))
+    )
     request.clauses = [[subject]]
     return subject
 

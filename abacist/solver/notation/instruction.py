@@ -119,9 +119,14 @@ class _Reader:
             if word := re.search(r"[\u4e00-\u9fff]+", source.text):
                 raise source.error(f"I can't read the word {word[0]!r}", word.start())
             word = re.match(r"[A-Za-z]{2,}(?=$|\s+[A-Za-z]{3})", source.text)
-            if word and names.split_letters(word[0]) == (word[0],) and not names.is_known(word[0].lower()):
-                if word[0] not in names.KEYWORDS and sum(each.text.count(word[0]) for each in maths) == 1:
-                    raise source.error(f"I can't read the word {word[0]!r}", 0)
+            if (
+                word
+                and names.split_letters(word[0]) == (word[0],)
+                and not names.is_known(word[0].lower())
+                and word[0] not in names.KEYWORDS
+                and sum(each.text.count(word[0]) for each in maths) == 1
+            ):
+                raise source.error(f"I can't read the word {word[0]!r}", 0)
 
     def _following(self, *passing: str) -> Phrase:
         rest = (self.phrases[index] for index in range(self.at + 1, len(self.phrases)))
@@ -132,9 +137,12 @@ class _Reader:
         roles = [role for role in phrase.senses if role != "technique_word"]
         if len(roles) == 1 and roles != ["task"]:
             return roles[0]
-        if self.last in ("slot", "method") and self.last_meaning in ("in", "as", "to", "using", "given"):
-            if "form" in phrase:
-                return "form"
+        if (
+            self.last in ("slot", "method")
+            and self.last_meaning in ("in", "as", "to", "using", "given")
+            and "form" in phrase
+        ):
+            return "form"
         following = self._following("courtesy")
         if following.senses.keys() & {"noun", "adjective", "qualifier", "goal", "operator", "degree"}:
             head = next(
@@ -185,9 +193,15 @@ class _Reader:
 
     def _pause(self, phrase: Phrase, mark: str) -> None:
         before, after = self.phrases[self.at - 1], self.phrases[self.at + 1]
-        if mark == ":" and "maths" in before and "maths" in after and before.source.text[-1].isdigit():
-            if before.senses["maths"] != "detail" and not self.result.formulas[-1].is_given:
-                raise phrase.source.error("Write a ratio with /", 0)
+        if (
+            mark == ":"
+            and "maths" in before
+            and "maths" in after
+            and before.source.text[-1].isdigit()
+            and before.senses["maths"] != "detail"
+            and not self.result.formulas[-1].is_given
+        ):
+            raise phrase.source.error("Write a ratio with /", 0)
         if self.slot and self.last == "noun":
             self.slot = None
         self.is_nested = False
@@ -196,10 +210,14 @@ class _Reader:
         result = self.result
         if self.needs_form and not result.tasks - {"value"} and not result.operators:
             raise misplaced(self.needs_form.source)
-        if not result.formulas and self.glued and (maths := result.details[self.glued].maths):
-            if point := _POINT_FIRST.match(maths.text):
-                result.details[self.glued] = result.details[self.glued]._replace(maths=maths[: point.end(1)])
-                result.formulas.append(Formula(trimmed(maths[point.end() :]), False))
+        if (
+            not result.formulas
+            and self.glued
+            and (maths := result.details[self.glued].maths)
+            and (point := _POINT_FIRST.match(maths.text))
+        ):
+            result.details[self.glued] = result.details[self.glued]._replace(maths=maths[: point.end(1)])
+            result.formulas.append(Formula(trimmed(maths[point.end() :]), False))
         if not result.formulas:
             raise InputError("There is no problem here to solve.")
 
@@ -347,10 +365,14 @@ class _Reader:
             return True
         elif purpose == "in" and self.phrases[self.at + 1].source.text == "处":
             purpose = "at"
-        elif purpose == "in" and (interval := _INTERVAL.match(text)) and "[[" not in text:
-            if re.match(r"\s*$|\s*[,;]", text[interval.end() :]):
-                self._detail(slot, "in", maths[: interval.end()])
-                return self._rest(maths[interval.end() :])
+        elif (
+            purpose == "in"
+            and (interval := _INTERVAL.match(text))
+            and "[[" not in text
+            and re.match(r"\s*$|\s*[,;]", text[interval.end() :])
+        ):
+            self._detail(slot, "in", maths[: interval.end()])
+            return self._rest(maths[interval.end() :])
         if purpose == "variable" and (name := re.match(rf"{NAME}(?=\s*[,\n])", text)):
             self._detail(slot, purpose, maths[: name.end()])
             return self._rest(maths[name.end() :])

@@ -104,9 +104,13 @@ class _Splitter:
     def _add(self, senses: Senses, start: int, end: int) -> int:
         before = self.source.text[self.start : start].rstrip()
         opening = self.start + len(before) - 1
-        if before[-1:] in ("(", "[") and not before.endswith(("\\(", "\\[")) and "pause" not in senses:
-            if close := closing(self.source.text, opening):  # an aside, such as "(if it exists)"
-                self.source = self.source.without(opening, opening + 1, ",").without(close, close + 1, ",")
+        if (
+            before[-1:] in ("(", "[")
+            and not before.endswith(("\\(", "\\["))
+            and "pause" not in senses
+            and (close := closing(self.source.text, opening))
+        ):  # an aside, such as "(if it exists)"
+            self.source = self.source.without(opening, opening + 1, ",").without(close, close + 1, ",")
         stretch = self.source[self.start : start]
         maths = trimmed(stretch)
         if maths.text:

@@ -166,10 +166,13 @@ def _product(factors: tuple[Expr, ...]) -> str:
     result = [texts[0]]
     letters = _trailing_letters(texts[0], "")
     for before, factor, text in zip(factors, factors[1:], texts[1:], strict=False):
-        if isinstance(factor, Integral | Derivative) and not text.endswith("'"):
-            gap = "" if isinstance(before, Num | Div) and isinstance(factor, Integral) else "·"
-        else:
-            gap = "" if _can_touch(before, result[-1], letters, text) else "·"
+        gap = (
+            ("" if isinstance(before, Num | Div) and isinstance(factor, Integral) else "·")
+            if isinstance(factor, Integral | Derivative) and not text.endswith("'")
+            else ""
+            if _can_touch(before, result[-1], letters, text)
+            else "·"
+        )
         result += [gap, text]
         letters = _trailing_letters(text, "" if gap else letters)
     return "".join(result)

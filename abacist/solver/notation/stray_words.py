@@ -10,8 +10,8 @@ from abacist.solver.notation.tokens import ENDS_A_VALUE, Run, Token, Tokenizer
 
 _BEFORE_A_FACTOR = ENDS_A_VALUE | {"_BAR"}
 _STARTS_A_FACTOR = frozenset(
-    "NUMBER FRACTION NAME CONSTANT FUNC ROOT FRAC BINOM _OPEN _BAR DERIVE RATE DIFFERENTIAL _INTEGRAL LIMIT SUM MATRIX".split()  # noqa: SIM905, E501
-)
+    ["NUMBER", "FRACTION", "NAME", "CONSTANT", "FUNC", "ROOT", "FRAC", "BINOM", "_OPEN", "_BAR", "MATRIX"]
+) | {"DERIVE", "RATE", "DIFFERENTIAL", "_INTEGRAL", "LIMIT", "SUM"}
 _NOTHING = Token("", "", -1, -1)
 
 

@@ -131,10 +131,11 @@ class Tokenizer:
         """A matrix, or the head of a limit or a sum, becomes one token and a bracket of arguments."""
         if self.source.text[self.at] not in "\\[{ΣlLsSMCdtr":
             return False
-        if function := _MATRIX_FUNCTION.match(self.source.text, self.at):
-            if function[1] != "tr" or re.search(r"\[|\\begin|[A-Z]", self.source.text):
-                self._add("FUNC", names.MATRIX_FUNCTIONS[function[1]], function.end())
-                return True
+        if (function := _MATRIX_FUNCTION.match(self.source.text, self.at)) and (
+            function[1] != "tr" or re.search(r"\[|\\begin|[A-Z]", self.source.text)
+        ):
+            self._add("FUNC", names.MATRIX_FUNCTIONS[function[1]], function.end())
+            return True
         if _CHOICES.match(self.source.text, self.at):
             self._add("FUNC", "binomial", self.at + 1)
             return True
