@@ -28,11 +28,12 @@ class Case(NamedTuple):
     gold: str
     correct: bool
     choices: list[str] | None = None
+    tolerance: float = 0
 
 
-def own_cases() -> Iterator[Case]:
-    for _, row in read_jsonl(TESTS / "data/cases.jsonl"):
-        yield Case(row["id"], row["response"], row["gold"], row["correct"], row.get("choices"))
+def own_cases(name: str) -> Iterator[Case]:
+    for _, row in read_jsonl(TESTS / name):
+        yield Case(row["id"], row["response"], row["gold"], row["correct"], row.get("choices"), row.get("tolerance", 0))
 
 
 def awkward_cases() -> Iterator[Case]:
@@ -57,7 +58,7 @@ def math_cases(path: Path) -> Iterator[Case]:
 
 
 def by_abacist(case: Case) -> bool:
-    return grade(case.response, case.gold, case.choices).correct
+    return grade(case.response, case.gold, case.choices, tolerance=case.tolerance).correct
 
 
 def by_math_verify(case: Case) -> bool:
@@ -81,7 +82,8 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="list where Abacist and the labels differ")
     arguments = parser.parse_args()
     logging.disable(logging.CRITICAL)
-    sets = {"cases.jsonl": own_cases(), "awkward.txt": awkward_cases()}
+    sets = {Path(name).name: own_cases(name) for name in ("data/cases.jsonl", "answers/misjudged.jsonl")}
+    sets |= {"awkward.txt": awkward_cases()}
     sets |= {"GSM8K solutions": gsm8k_cases(arguments.gsm8k)} if arguments.gsm8k else {}
     sets |= {"MATH samples": math_cases(arguments.math)} if arguments.math else {}
     for judge in (by_abacist, by_math_verify):

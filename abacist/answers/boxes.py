@@ -9,6 +9,10 @@ _BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?: *\{| +(?P<bare>[^\s${}]+))")
 _CODE = re.compile(r"```(?:python|py)\b.*?(?:(?P<fenced>```)|\Z)|<code>.*?(?:(?P<tagged></code>)|\Z)", re.DOTALL)
 _PLACEHOLDER = re.compile(r"[\s.?]*|\\[lc]?dots|(?:\\text\{)?<?(?:your |final )*answer(?: here)?>?\}?", re.IGNORECASE)
 
+_THINKING = r"(?i)[<\[◁]{}(?:seed:)?(?:think(?:ing)?|thought|reasoning)[>\]▷]|<\|{}_of_thought\|>|<\|channel\|>{}"
+_THINKING_OPENS = re.compile(_THINKING.format("", "begin", "analysis"))
+_THINKING_CLOSES = re.compile(_THINKING.format("/", "end", "final"))
+
 CUT_OFF = "…"
 
 
@@ -20,7 +24,7 @@ class Box(NamedTuple):
 
 def spoken_part(reply: str) -> str:
     """The reply without its thinking and its programs."""
-    after_thinking = reply.rpartition("</think>")[2].partition("<think>")[0]
+    after_thinking = _THINKING_OPENS.split(_THINKING_CLOSES.split(reply)[-1])[0]
     return _CODE.sub(lambda code: "\n" if code.lastgroup else f"\n{CUT_OFF}", after_thinking)
 
 

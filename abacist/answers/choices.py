@@ -9,7 +9,7 @@ from abacist.answers.boxes import find_boxes, spoken_part
 from abacist.answers.equality import MAX_ANSWER_CHARACTERS, matches
 from abacist.answers.finding import MAX_PROSE_CHARACTERS, find_answer, last_statement
 from abacist.answers.sentences import OR_ELSE, sentences, trimmed
-from abacist.answers.spelling import for_reading, squeezed, standard
+from abacist.answers.spelling import for_reading, squeezed, standard, without_labels
 
 LETTERS = string.ascii_uppercase
 
@@ -34,7 +34,7 @@ _REJECTED = re.compile(
 def find_choice(reply: str, choices: Sequence[str]) -> str | None:
     """The letter chosen. A hedge gives several, as in "A or C", and a value that is no choice gives that value."""
     text = spoken_part(reply)
-    answer = find_answer(text)
+    answer = without_labels(find_answer(text) or "") or None
     if find_boxes(text):
         return answer and (_named(answer, choices) or for_reading(answer[:MAX_ANSWER_CHARACTERS]))
     text = text[-MAX_PROSE_CHARACTERS:]
@@ -65,6 +65,8 @@ def _named(answer: str, choices: Sequence[str]) -> str | None:
         return letter_of_value(answer, choices)
     if not (leading := _LEADING.match(plain)) or not (letters := _letters(leading["letters"], choices)):
         return letter_of_value(answer, choices) or _pointed_at(plain, choices)
+    if _REJECTED.match(plain, leading.end()):
+        return None
     value = plain[leading.end() :].lstrip(" ).:,=").removeprefix("- ")
     if other := re.search(rf"\b(?i:{OR_ELSE}) (\([A-Z]\)|[A-Z](?:[).:]|$))", value):
         letters += _letters(other[1], choices)

@@ -1,6 +1,8 @@
 """Read one LaTeX expression with math-verify's parser, and compare two. This runs only in the worker."""
 
 import functools
+import itertools
+import math
 import random
 import re
 from fractions import Fraction
@@ -14,7 +16,7 @@ from abacist.answers.numbers import THOUSANDS
 
 DIGITS = 120
 MAX_BITS = 10_000_000
-SAMPLES = 12
+_SMOOTH = (sympy.exp, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh, sympy.factorial)
 
 _REWRITES: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
@@ -26,10 +28,13 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         # The parser would take x(x+1) for a call, and the d of abdc for a differential.
         (r"(\\[a-zA-Z]+)|([a-zA-Z] ?(?=\()|d ?(?=[a-zA-Z]))", lambda found: found[1] or found[2] + "*"),
         (r"(?<![\\a-z])d ?(?=\\)", "{d}"),
+        # It would drop primes and accents, which make another variable.
+        (r"(?<![\\a-zA-Z])([a-zA-Z])('+)", lambda found: f"{found[1]}_{{{'p' * len(found[2])}}}"),
+        (r"\\(bar|overline|hat|vec|tilde|d?dot) ?\{?([a-zA-Z])(?:(?<=\{.)\})?", r"\2_{\1}"),
         (r"\\log_ ?(\d+) ", r"\\log_{\1}"),
     ]
 ]
-_MISREAD = re.compile(r"\\text|[\d.] [\d.]|[=<>,;]|\d_|\\(?:approx|in|[lc]?dots)\b")
+_MISREAD = re.compile(r"\\text|[\d.] [\d.]|[=<>,;']|\d_|\\(?:approx|in|[lc]?dots)\b")
 
 
 class UnreadableError(ValueError):
@@ -119,15 +124,23 @@ def _evaluate(node: Any) -> Any:
 def _sample(a: sympy.Expr, b: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
     """The values of both at some points of either sign and of several sizes, wherever both are finite."""
     symbols = sorted(a.free_symbols | b.free_symbols, key=lambda symbol: symbol.name)
-    chance = random.Random(0)
+    rng = random.Random(0)
     pairs = []
-    for n in range(SAMPLES if symbols else 1):
-        high = (1, 4, 30)[n % 3]
-        point = {symbol: sympy.Float(chance.uniform(-high * (n % 2), high), DIGITS + 30) for symbol in symbols}
+    for size, sign in itertools.product(_sizes(sympy.Tuple(a, b)), (1, -1, 0)) if symbols else [(1, 1)]:
+        point = {s: sympy.Float((sign or rng.choice((1, -1))) * size * rng.uniform(1, 2), DIGITS + 30) for s in symbols}
         pair = (a.xreplace(point).evalf(DIGITS), b.xreplace(point).evalf(DIGITS))
         if all(part.is_Number and part.is_finite for value in pair for part in value.as_real_imag()):
             pairs.append(pair)
     return pairs
+
+
+def _sizes(both: sympy.Tuple) -> list[float]:
+    """Smooth functions that agree near 0 agree everywhere. One such as |x + 200| bends at the size of its numbers."""
+    bent = [node for node in both.atoms(sympy.Function, sympy.Max, sympy.Min) if not isinstance(node, _SMOOTH)]
+    bent += [power.base for power in both.atoms(sympy.Pow) if not power.exp.is_Integer]
+    numbers = {abs(n) for node in bent for n in node.atoms(sympy.Rational) if 1e-30 < abs(n) < 1e30} | {1}
+    ratios = {float(x / y) for x in numbers for y in (1, min(numbers), max(numbers))}
+    return sorted({0.2, 0.5, 2, 15} | {3 ** math.ceil(math.log(r, 3)) for r in ratios if not 0.2 < r < 15})
 
 
 def _close(x: sympy.Expr, y: sympy.Expr) -> bool:

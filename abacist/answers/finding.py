@@ -3,9 +3,10 @@
 import re
 
 from abacist.answers.boxes import Box, find_boxes, spoken_part
+from abacist.answers.mentions import SUPPOSITION, Mention, with_its_words
 from abacist.answers.prose import concluding_value, stated_value
-from abacist.answers.sentences import OR_ELSE, sentences
-from abacist.answers.spelling import for_reading
+from abacist.answers.sentences import OR_ELSE, sentences, trimmed
+from abacist.answers.spelling import FUNCTIONS, for_reading
 
 MAX_PROSE_CHARACTERS = 20_000  # how much of a reply's end is searched when it has no box
 MAX_SHOWN_CHARACTERS = 2000
@@ -35,6 +36,12 @@ _VALUE = r"-?\d+(?:[.,/]\d+)*%?"
 _OR_VALUE = re.compile(rf"(?i)[.,]? ?\(?{OR_ELSE} ({_VALUE}|(?-i:\(?[A-E]\)?))(?: ?[.,?)]|$)")
 _VALUE_OR = re.compile(rf"(?i)(?:^|[a-z:=] )({_VALUE}),? {OR_ELSE}$")
 
+# The mathematics that touches a box. A dash with a space after it is a bullet, unless it follows a value.
+_ATOM = rf"(?:\d+(?:\.\d+)?|\\(?:[dt]?frac|boxed|pi|{FUNCTIONS})(?![a-z])|[{{}}π√]|(?<![\w\\'])[a-z](?![a-zA-Z']))"
+_SIGN = r"(?:[-+−/^×÷]|(?<!\*)\*(?![* ]*$|\*)|\\(?:times|cdot|div|pm)(?![a-z]))"
+_BEFORE_BOX = re.compile(rf"(?:(?<![\w\-])[-−]|\\pm ?)?(?:{_ATOM}(?: ?{_SIGN} ?)?|(?<!\\)\()*+\Z")
+_AFTER_BOX = re.compile(rf"(?: ?{_SIGN} ?\(?{_ATOM}|{_ATOM}|(?<=\}})[a-z]\b| (?=\\sqrt|\\pi))*+(?P<goes_on> ?=)?")
+
 
 def final_answer(text: str) -> str | None:
     """The short final answer of a reply, or None if it gives none or was cut off. A hedge is returned whole."""
@@ -61,7 +68,9 @@ def last_statement(text: str) -> tuple[str, str] | None:
     text = _OR_MARKER.sub(" or", text[-MAX_PROSE_CHARACTERS:])
     for marker in reversed(list(_MARKER.finditer(text))[-5:]):
         first, *rest = sentences(text[marker.end() :].lstrip("*_ \n")) or [""]
-        if not _REMARK.match(first):  # as in "This answer is reasonable."
+        is_steps = re.match(r"[*_\s]*1[.)] .*\n+2[.)] ", text[marker.end() :])
+        is_supposed = SUPPOSITION.search(text[max(marker.start() - 30, 0) : marker.start()])
+        if not (is_steps or is_supposed or _REMARK.match(first)):  # as in "This answer is reasonable."
             return first, "\n".join(rest)
     return None
 
@@ -85,15 +94,29 @@ def _boxed(text: str, boxes: list[Box]) -> str | None:
     contents, first = [last.content], last
     for box in reversed(boxes[-MAX_LISTED_BOXES:-1]):
         gap = text[box.end : first.start]
-        if len(gap) > 200 or not _NEXT_BOX.fullmatch(bare := _undressed(gap)) or ("\n" in gap and not bare):
+        if len(gap) > 200 or not _NEXT_BOX.fullmatch(bare := _undressed(gap)) or (not bare and re.search("\n|{", gap)):
             break
         contents, first = [box.content or "", *contents], box
     after = text[last.end : last.end + 100]
-    if re.match(r"\$? ?\\?%", after) and len(contents) == 1 and "%" not in last.content:
-        return last.content + r"\%"
+    if len(contents) == 1:
+        contents = [_in_context(last.content, text[max(first.start - 100, 0) : first.start], after)]
     if offered := _VALUE_OR.search(_undressed(text[max(first.start - 100, 0) : first.start])):
         contents.insert(0, offered[1])
     return _with_afterthought(", ".join(dict.fromkeys(contents)), after)
+
+
+def _in_context(content: str, before: str, after: str) -> str:
+    """The whole value that a box is part of, as in `-□`. A blank that it fills, as in `3 + □ = 7`, is whole."""
+    left, right = _BEFORE_BOX.search(before), _AFTER_BOX.match(after)
+    if left and right and not right["goes_on"] and re.search(r"[^{}(]", left[0] + right[0]):
+        inner = content if re.fullmatch(r"[\w.]+", content) and not left[0][-1:].isdigit() else f"({content})"
+        whole = left[0] + inner + right[0]
+        return trimmed(re.sub(r"\}$", "", whole) if whole.count("}") > whole.count("{") else whole)
+    content += r"\%" if re.match(r"\$? ?\\?%", after) and "%" not in content else ""
+    denial = "not " if re.search(r"(?:not|n't)(?: be)?$", _undressed(before.rpartition("\n")[2])) else ""
+    line = denial + " " + _undressed(after.partition("\n")[0]).lstrip("\\% ")
+    is_number = re.fullmatch(r"[-\d.,/\\%$]+", content)
+    return with_its_words(Mention(content, len(denial), len(denial)), line, False).text if is_number else content
 
 
 def _with_afterthought(answer: str, rest: str) -> str:

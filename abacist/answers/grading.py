@@ -10,7 +10,7 @@ from abacist.answers.equality import MAX_ANSWER_CHARACTERS, matches
 from abacist.answers.finding import final_answer, find_answer, last_statement
 from abacist.answers.mentions import find_mentions
 from abacist.answers.sentences import trimmed
-from abacist.answers.spelling import for_reading, standard
+from abacist.answers.spelling import for_reading, standard, without_labels
 from abacist.errors import InputError
 
 _UNLISTED_CHOICES = [""] * 5  # for a gold answer such as "(C)", whose choices are in the question
@@ -25,23 +25,25 @@ class Grade:
     correct: bool
 
 
-def grade(response: str, gold: str, choices: Sequence[str] | None = None, *, tolerance: float = 0) -> Grade:
+def grade(
+    response: str, gold: str | float, choices: Sequence | None = None, *, tolerance: float = 0, strict: bool = False
+) -> Grade:
     """Find the final answer of `response` and judge it. Safe from many threads, and it can't hang.
 
-    With `choices`, `gold` is a letter or one of them. A number may be off by `tolerance`.
+    With `choices`, `gold` is a letter or one of them. A number may be off by `tolerance`. `strict` judges form too.
     """
-    gold = short_gold(gold)
-    if choices:
-        letter, chosen = gold_letter(gold, choices), find_choice(response, choices)
-        return Grade(chosen, chosen is not None and chosen in _twins(letter, choices))
+    gold = short_gold("" if gold is None else str(gold))
+    if listed := [str(choice) for choice in (() if choices is None else choices)]:
+        letter, chosen = gold_letter(gold, listed), find_choice(response, listed)
+        return Grade(chosen, chosen is not None and chosen in _twins(letter, listed))
     if unlisted := re.fullmatch(r"\(? ?([A-E]) ?\)?", standard(gold[:MAX_ANSWER_CHARACTERS])):
         chosen = find_choice(response, _UNLISTED_CHOICES)
         return Grade(chosen, chosen == unlisted[1])
-    if (answer := find_answer(response)) and matches(answer, gold, tolerance):
+    if (answer := find_answer(response)) and matches(answer, gold, tolerance, strict):
         return Grade(final_answer(response), True)
     for reading in _other_readings(spoken_part(response), gold):
-        if matches(reading, gold, tolerance):
-            return Grade(reading, True)
+        if matches(reading, gold, tolerance, strict):
+            return Grade(without_labels(reading), True)
     return Grade(final_answer(response), False)
 
 
@@ -51,6 +53,8 @@ def short_gold(gold: str) -> str:
     short = (boxes[-1].content if boxes else None) or gold.rpartition("####")[2].strip()
     if not short:
         raise InputError("The gold answer is empty")
+    if re.fullmatch(r"(?i:nan|null)|<NA>|#[A-Z/0_]+[!?]?|Err:\d+", short):
+        raise InputError(f"The gold answer is {short}, which stands for a missing value or a formula that failed")
     return short
 
 

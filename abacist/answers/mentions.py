@@ -7,24 +7,40 @@ from typing import NamedTuple
 from abacist.answers.sentences import OR_ELSE, trimmed
 from abacist.answers.spelling import FUNCTIONS
 from abacist.answers.units import is_unit_word
+from abacist.answers.wording import CHANGES_A_VALUE, DENIAL, HAN_SCALE, OPERATION, SCALE, SHORT_WORD
 
 _MATHS_LETTERS = rf"\\(?:text\w*|mbox|mathrm|begin|end)\{{[^{{}}]*\}}|\\[a-zA-Z]+|(?:{FUNCTIONS}|pi|inf|infinity|oo)\b"
 _LONG_WORD = r"[^\W\d_πθ⁰¹²³⁴-⁹¼-¾⅐-⅞]{2,}(?:['’-][a-z]{2,}|['’][a-z])*"
 _ONE_LETTER_WORD = r"[^\W\d_\x00-\u2e7f]|\b[aAI](?:['’][a-z]+|(?= [a-z]{2}| \$?\d+ [a-z]|(?<=a) \$?\d))"
-_TOKEN = re.compile(rf"{_MATHS_LETTERS}|(?<=\d)[a-zA-Z]+|(?P<word>{_LONG_WORD}|{_ONE_LETTER_WORD})|[a-zA-Z]")
-_SHORT_WORD = re.compile("(?i)a[mnst]|b[ey]|do|go|he|i[fnst]|m[ey]|no|o[fhknr]|so|to|u[ps]|we")
+_SUFFIX = rf"(?<=\d)(?:[a-zA-Z]+|{HAN_SCALE}+)"
+_TOKEN = re.compile(rf"{_MATHS_LETTERS}|{_SUFFIX}|(?P<word>{_LONG_WORD}|{_ONE_LETTER_WORD})|[a-zA-Z]")
 
 _HOLDS_VALUE = re.compile(r"\d|\\[a-zA-Z]|[π∞¼-¾]|\b(?:pi|infinity)\b|[a-zA-Z)] ?[-+*/^=] ?[a-zA-Z(]")
 _ASIDE = re.compile(r"(?<=[\d%$*]) \((?=[^,]*$)")  # as in "18 (9 × 2)"
-_NEXT_WORD = re.compile(r"\** ?(万|亿|(?:square |cubic )?[a-zA-Z]+)")
+_NEXT_WORD = re.compile(r"\** ?((?:square |cubic )?[^\W\d_\u3000-\u9fff]+(?:/[a-z]+)?)")
+# What is counted, or which way: the words after a value, up to one that starts another phrase.
+_BREAK = rf"{SHORT_WORD}|[ai]|and|are|but|ha[sd]|have|out|s?he|th[aei][nsty]?|was|were|wh\w+|will|with\w*"
+_PREPOSITION = "per|every|for|from|after|during|among"
+_LABEL_WORD = rf"(?:(?:per|an?|each|every|of) )?(?!(?:{_BREAK}|{_PREPOSITION}|now|times)\b)[^\W\d_]+[ /]?"
+_LABEL = re.compile(rf"(?i)\** ?((?:{_LABEL_WORD}){{1,3}}+)")
 
 # Words beside a number that make it another answer than the number alone.
 _BOUND = "at (?:least|most)|(?:more|less|greater|fewer) than"
-_QUALIFIER_BEFORE = re.compile(rf"(?:(?:^|\b(?:is|be|equals) )(negative|minus|{_BOUND})|\b(not|root of)|n't) $")
-_QUALIFIER_AFTER = re.compile(r" (?:and a (?:half|quarter)|squared|cubed|factorial|or (?:more|less|fewer|so))\b")
-_OPERATORS = {"over": "/", "divided by": "/", "times": "*", "plus": "+", "minus": "-", "to": "to", "and": "and"}
+_FUNCTION = r"twice|double|triple|(?:half|third|quarter|square|cube|root|inverse|reciprocal|multiple|factor) of"
+_QUALIFIER_BEFORE = re.compile(
+    rf"(?i)(?:(?:^|\b(?:is|be|equals) )(negative|minus|{_BOUND})|\b({_FUNCTION}|(?:{DENIAL})(?: be| equal(?: to)?)?)) $"
+    r"|(不是|不等于|大于|小于|至少|至多|超过|负) ?$"
+)
+_QUALIFIER_AFTER = re.compile(
+    rf" (?:and a (?:half|quarter)|squared|cubed|or (?:more|less|fewer|so)|(?:at )?(?:{OPERATION})(?=\W*$)"
+    r"|(?:is|was) (?:wrong|incorrect|impossible|not|too))\b|以[上下]"
+)
+_OPERATORS = {"over": "/", "divided by": "/", "out of": "/", "times": "*", "multiplied by": "*", "plus": "+"}
+_OPERATORS |= {"minus": "-", "to the power of": "^", "to": "to", "and": "and"}
+_ARITHMETIC = re.compile(rf"(?:(?:{OPERATION}|more|less|fewer|point|to|the|of|by)(?: |$))+")
 _ALTERNATIVE = re.compile(rf"(?i)\W*(?:[a-z]+\W+){{0,2}}?{OR_ELSE}\W*|\W*或者?\W*")
 
+SUPPOSITION = re.compile(r"(?i)\b(?:if|unless|whether|suppos(?:e|ing)|assum(?:e|ing))\b(?:(?!\bthen\b)[^,.:;\n])*$")
 _BOLD = re.compile(r"(?<![\w)])\*\*([^*\n]+)\*\*")
 _RESULT = re.compile(r"(?i)(?:\b(?:is|are|was|were|be|equals|gives|get|leaves|leaving|total of)|[:是为])\W{0,4}$")
 _CIRCUMSTANCE = re.compile(r"(?i)\b(?:in|for|after|over|per|on|during|from|within|every|with|than|at|by|to|of|among)\b")
@@ -34,21 +50,22 @@ class Mention(NamedTuple):
     text: str
     start: int
     end: int
+    has_label: bool = False  # a unit, or what is counted
 
 
 def find_mentions(sentence: str) -> list[Mention]:
     """Each value with its unit. "3 or 4" and "3 over 4" are one each."""
     found: list[Mention] = []
     for mention in _between_words(sentence):
-        mention = _with_its_words(mention, sentence)
-        if found and (joint := _joint(sentence[found[-1].end : mention.start])):
-            found[-1] = Mention(f"{found[-1].text} {joint} {mention.text}", found[-1].start, mention.end)
+        mention = with_its_words(mention, sentence)
+        if found and (joint := _joint(found[-1], mention, sentence)):
+            found[-1] = mention._replace(text=found[-1].text + joint + mention.text, start=found[-1].start)
         else:
             found.append(mention)
     return found
 
 
-def main_mention(sentence: str, found: list[Mention]) -> str:
+def main_mention(sentence: str, found: list[Mention]) -> str | None:
     """The one in bold, or else the last that is a result, as the 3 of "18 eggs in 3 days" is not."""
     bold = [span.span() for span in _BOLD.finditer(sentence)]
     found = [mention for mention in found if any(start <= mention.start < end for start, end in bold)] or found
@@ -60,7 +77,8 @@ def main_mention(sentence: str, found: list[Mention]) -> str:
         lead_in = before[best.end :].rpartition(",")[2] if best else " ".join(before.split()[-1:])
         if not is_aside and (is_result or not _CIRCUMSTANCE.search(lead_in)):
             best = mention
-    return (best or found[-1]).text
+    is_supposed = len(found) == 1 and SUPPOSITION.search(sentence[: found[0].start])
+    return None if is_supposed else (best or found[-1]).text
 
 
 def _between_words(sentence: str) -> Iterator[Mention]:
@@ -76,23 +94,43 @@ def _between_words(sentence: str) -> Iterator[Mention]:
 
 def _is_product(word: re.Match[str], sentence: str) -> bool:
     """Whether letters such as the `xy` of `xy + 1` are variables."""
-    if not word[0].isascii() or len(word[0]) not in (2, 3) or _SHORT_WORD.fullmatch(word[0]):
+    if not word[0].isascii() or len(word[0]) not in (2, 3) or re.fullmatch(SHORT_WORD, word[0].lower()):
         return False
     before, after = sentence[max(word.start() - 2, 0) : word.start()], sentence[word.end() : word.end() + 3]
     return bool(re.search(r"[+^{_]$|\+ $", before) or re.match(r"[+^}_]| \+ ", after))
 
 
-def _with_its_words(mention: Mention, sentence: str) -> Mention:
-    text, start, end = mention
+def with_its_words(mention: Mention, sentence: str, shows_unit: bool = True) -> Mention:
+    text, start, end, has_label = mention
     if before := _QUALIFIER_BEFORE.search(sentence, max(start - 25, 0), start):
-        text = f"{before[1] or before[2] or 'not'} {text}"
+        text = f"{before[before.lastindex or 0]} {text}"
+    if re.match(" dozens" if shows_unit else " dozen", sentence[end:]):  # then it is dozens that were asked for
+        return Mention(text, start, end)
+    while (word := _NEXT_WORD.match(sentence, end)) and SCALE.fullmatch(word[1]):
+        text, end = f"{text} {word[1]}", word.end()
+    if shows_unit and word and not _ARITHMETIC.fullmatch(word[1]) and is_unit_word(re.split("[ /]", word[1])[-1]):
+        text, end, has_label = f"{text} {word[1]}", word.end(), True
     if after := _QUALIFIER_AFTER.match(sentence, end):
         return Mention(text + after[0], start, after.end())
-    if (word := _NEXT_WORD.match(sentence, end)) and is_unit_word(word[1].split()[-1]):
-        return Mention(f"{text} {word[1]}", start, word.end())
-    return Mention(text, start, end)
+    if not before and (kind := re.search(r"\ban? (?!total)(\w+) of $", sentence[max(start - 25, 0) : start])):
+        return Mention(rf"{text} \label{{{kind[1]}}}", start, end, True)  # as in "an increase of 5%"
+    label = _LABEL.match(sentence, end)
+    if label and (words := CHANGES_A_VALUE.split(label[1])[0].strip(" /")) and not _ARITHMETIC.fullmatch(words):
+        return Mention(rf"{text} \label{{{words}}}", start, label.start(1) + len(words), True)
+    return Mention(text, start, end, has_label)
 
 
-def _joint(gap: str) -> str | None:
+def _joint(first: Mention, second: Mention, sentence: str) -> str | None:
+    """What stands between two values that are one answer, as in "3 out of 4" and "5 feet 3 inches"."""
+    gap = sentence[first.end : second.start]
     words = gap.strip(" ,*$").replace("和", "and")
-    return _OPERATORS.get(words) or ("or" if _ALTERNATIVE.fullmatch(gap) else None)
+    if _ALTERNATIVE.fullmatch(gap):
+        return " or "
+    if first.has_label and re.fullmatch("(?:and|to|over|by|out|of|the| )*", words):
+        is_compound = gap == " " and second.text[0].isdigit() and "label" not in first.text + second.text
+        is_listed = words == "and" or (gap == ", " and not first.start)
+        is_joined = (is_compound or is_listed) and second.has_label and "=" not in first.text + second.text
+        return gap.replace("和", " and ") if is_joined else None
+    if words in _OPERATORS:
+        return f" {_OPERATORS[words]} "
+    return f" {words} " if _ARITHMETIC.fullmatch(words) and (words not in ("of", "the") or "%" in first.text) else None

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from abacist.answers.units import Unit, split_unit
+from abacist.answers.units import Unit, conversions, split_unit
+from abacist.answers.wording import with_digits
 
 THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"
 
@@ -14,13 +15,6 @@ _DECIMAL = re.compile(
 )
 _REPEATING = re.compile(r"(\d*)\.(\d*)(?:\\(?:overline|bar|dot) ?\{?(\d+)\}?|\((\d+)\)|(\d)\5\5+ ?(?:\.\.|\\l?dots))")
 _FRACTION = re.compile(r"(?:(\d+)(?: and | ?(?=\\)| ))?(?:\\frac ?\{ ?(-?\d+) ?\} ?\{ ?(\d+) ?\}|(\d+)/(\d+))")
-_SMALL = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
-_IN_WORDS = re.compile(rf"({'|'.join(_WORDS)})(?:(?<=ty)[- ]({'|'.join(_SMALL.split()[1:10])}))?\b", re.IGNORECASE)
 
 MIN_PLACES = 6  # of a decimal that stands for a longer number
 FLOAT_DIGITS = 15  # from here on, a decimal's last digits may be a float's noise
@@ -32,6 +26,7 @@ class Quantity:
     unit: Unit = Unit()  # noqa: RUF009
     places: int = 0  # as written, if it is a decimal
     last_place: Fraction = Fraction(0)  # what a 1 in the last of those places is worth
+    goes_on: bool = False  # it ends in dots, so it may be cut short and not rounded
 
     def times(self, factor: Fraction | int) -> "Quantity":
         return replace(self, value=self.value * factor, last_place=self.last_place * max(factor, -factor))
@@ -44,14 +39,13 @@ class Quantity:
         if digits >= 10 ** (FLOAT_DIGITS - 1) and error <= abs(exact) / 10**12:
             return True
         is_fine = self.places >= min_places and self.last_place < 1 and digits >= 10 ** (min_places // 2)
-        return is_fine and error <= self.last_place / 2
+        return is_fine and error <= self.last_place / (1 if self.goes_on else 2)
 
 
 def read_quantity(text: str) -> Quantity | None:
     """The number, with any unit, that `text` in standard spelling is. None if it is anything else."""
-    if spelt := _IN_WORDS.match(text):
-        text = str(sum(_WORDS[word.lower()] for word in spelt.groups() if word)) + text[spelt.end() :]
-    number, unit = split_unit(re.sub(r"(?i)^(?:negative|minus) ", "-", text))
+    text, is_negative = re.subn(r"(?i)^(?:negative |minus |负)", "", text)
+    number, unit = split_unit("-" * is_negative + with_digits(text))
     magnitude = _read_magnitude(re.sub(r"^[-+] ?", "", number))
     return magnitude and replace(magnitude, unit=unit).times(-unit.scale if number[0] == "-" else unit.scale)
 
@@ -66,18 +60,6 @@ def same_quantity(answer: Quantity, gold: Quantity, tolerance: float = 0, min_pl
     return False
 
 
-def conversions(given: Unit, wanted: Unit) -> list[Fraction]:
-    """Each factor that could turn a value in one unit into the other. 12.5% can mean 12.5 or 0.125."""
-    match given.measure, wanted.measure:
-        case "percent", "":
-            return [Fraction(1), Fraction(1, 100)]
-        case "", "percent":
-            return [Fraction(1), Fraction(100)]
-        case ("", _) | (_, ""):
-            return [Fraction(1)]
-    return [given.size / wanted.size] if given.measure == wanted.measure else []
-
-
 def _read_magnitude(text: str) -> Quantity | None:
     if decimal := _DECIMAL.fullmatch(text):
         places = decimal["places"] or ""
@@ -87,6 +69,8 @@ def _read_magnitude(text: str) -> Quantity | None:
     if repeating := _REPEATING.fullmatch(text):
         whole, fixed, period = repeating[1], repeating[2], repeating[3] or repeating[4] or repeating[5]
         return Quantity((int(f"0{whole}{fixed}") + Fraction(int(period), 10 ** len(period) - 1)) / 10 ** len(fixed))
+    if (cut := re.fullmatch(r"(.*\.\d\d+) ?(?:\.\.+|\\[lc]?dots)", text)) and (start := _read_magnitude(cut[1])):
+        return replace(start, goes_on=True)
     if (fraction := _FRACTION.fullmatch(text)) and (bottom := int(fraction[3] or fraction[5])):
         return Quantity(int(fraction[1] or 0) + Fraction(int(fraction[2] or fraction[4]), bottom))
     return None

@@ -15,6 +15,12 @@ _REASON = re.compile(
     r"(?i),? (?:because|since|which(?! (?:is|gives|makes|equals|means) \W*\d)|as (?!an? )|given that|where"
     r"|(?<=, )not(?= )|and not|rather than|instead of)\b"
 )
+# What may stand between "the answer is" and a value: a clause of its own, adverbs, or a name for the value.
+_HARMLESS = re.compile(
+    r".*\b(?:that|s?he|it|they|we|there|is|are|was|were|ha[sd]|have|will|to be)\b.*"
+    r"|(?:(?:\w+ly|about|approx|around|then|thus|therefore|hence|so|just|still|again|also|now|indeed|always|either|both"
+    r"|equal to|given by|as follows|in fact|of course|the (?:number|value|\w+ion)|an? \w+ of|at|on|in|after|by|for) )+"
+)
 _EXPLANATION = re.compile(r"(?i)\W*(?:explanation|reason|solution|working|here(?:'s| is) (?:how|why)|because)")
 
 _FINISHED = re.compile(r"[.!?。！][\s*$\"”)]*$|\\[\])]$|\$$|\*\*$")
@@ -37,7 +43,9 @@ _COURTESY = re.compile(r"(?i)\W*(?:let me know|feel free|would you|do you want|i
 def stated_value(statement: str) -> str | None:
     """The answer in what follows "the answer is": a value if there is one, or else the words."""
     statement = statement[:MAX_SENTENCE_CHARACTERS]
-    if not statement.strip(" *$") or _DENIAL.match(statement):
+    if _DENIAL.match(statement):
+        statement = "".join(re.split(r"(?:[,;] | but )(?:but )?(?:it(?: is|'s) )?", statement, maxsplit=1)[1:])
+    if not statement.strip(" *$"):
         return None
     if verdict := _VERDICT.match(statement):
         return verdict[1]
@@ -46,7 +54,10 @@ def stated_value(statement: str) -> str | None:
         return None if _UNFINISHED.search(claim) and len(claim) > 2 else trimmed(claim) or None
     if not re.search(r"\w", claim[found[-1].end :]) and re.search(r"(?:[-+/=×÷^\\{(]|(?<= )\*)$", claim):
         return None
-    return main_mention(claim, found) if re.search(r"\w", claim[: found[0].start]) else found[0].text
+    lead_in = claim[: found[0].start]
+    if re.fullmatch(r"[a-z ]+", lead_in) and not _HARMLESS.fullmatch(lead_in) and lead_in not in found[0].text:
+        return trimmed(claim)  # as in "anything but 18"
+    return main_mention(claim, found) if re.search(r"\w", lead_in) else found[0].text
 
 
 def concluding_value(text: str) -> str | None:
@@ -70,6 +81,8 @@ def concluding_value(text: str) -> str | None:
 
 
 def _is_cut_off(sentence: str, is_whole_reply: bool) -> bool:
+    if re.search(r"\.\d{4,}(?:…|\.\.\.)$", sentence):
+        return False  # a decimal that goes on
     if sentence.endswith(CUT_OFF) or (_UNFINISHED.search(sentence.removesuffix("**")) and len(sentence) > 1):
         return True
     if _FINISHED.search(sentence):

@@ -34,6 +34,7 @@ def _read_region(text: str, variables: set[sympy.Symbol]) -> sympy.Set:
     text = re.sub(r"^[a-zA-Z] ?\\in(?![a-z]) ?", "", text)
     for separator, combine in (
         (r",? or |\\cup", sympy.Union),
+        (r",? and " if re.search(INEQUALITY, text) else "$^", sympy.Intersection),
         (r",? and |[,;]", _both_or_either),
         (r"\\cap", sympy.Intersection),
         (r"\\setminus|(?<=\{R\}) ?-", lambda whole, *parts: whole - sympy.Union(*parts)),
@@ -43,7 +44,7 @@ def _read_region(text: str, variables: set[sympy.Symbol]) -> sympy.Set:
     if text == r"\mathbb{R}":
         return sympy.Reals
     if listed := re.fullmatch(r"\\\{(.*)\\\}", text):
-        return sympy.FiniteSet(*(read_expression(item) for item in split_outside(listed[1], ",") if item))
+        return sympy.FiniteSet(*(read_expression(item) for item in split_outside(listed[1], ",? and |,") if item))
     is_bracketed = text.startswith(("(", "[")) and closing_bracket(text, 0) == len(text) - 1
     if is_bracketed and len(ends := split_outside(text[1:-1], ",")) == 2:
         return sympy.Interval(*map(read_expression, ends), text[0] == "(", text[-1] == ")")
@@ -51,7 +52,7 @@ def _read_region(text: str, variables: set[sympy.Symbol]) -> sympy.Set:
 
 
 def _both_or_either(*regions: sympy.Set) -> sympy.Set:
-    """ "x > 1 and x < 3" is an intersection, but "x < 1 and x > 3" can only be meant as a union."""
+    """ "x > 1, x < 3" is an intersection, but "x < 1, x > 3" can only be meant as a union."""
     both = sympy.Intersection(*regions)
     all_are_conditions = not any(region.is_Interval and region.measure.is_finite for region in regions)
     return both if all_are_conditions and not both.is_empty else sympy.Union(*regions)

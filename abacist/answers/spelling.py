@@ -9,7 +9,7 @@ from abacist.answers.brackets import closing_brace, closing_bracket
 FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|sqrt|ln|log|exp"
 
 _WRAPPER = re.compile(
-    r"\\(?:(?P<text>text(?:bf|it|rm|sf|tt|normal)?|mbox|hbox|mathrm|operatorname)"
+    r"\\(?:(?P<text>text(?:bf|it|rm|sf|tt|normal)?|label|mbox|hbox|mathrm|operatorname)"
     r"|math(?:bf|it|sf|tt)|boldsymbol|bm|emph|underline|boxed|fbox|(?:text)?color\{\w+\}) *\{"
 )
 _UNIT_TEXT = re.compile(rf"(?!(?:[ie]|{FUNCTIONS})$)(?!.*\b(?:or|and|if|to)\b)[^\W\d_][^\d{{}}\\=<>,]*")
@@ -35,7 +35,7 @@ _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
         (_SPACING, " "),
         (r"\\(?:left|right)(?:\.|(?![a-z]))|\\[bB]igg?[lr]?(?![a-z])|\\(?:display|text)style|\\!|\\rm\b|\\bf\b", ""),
         (r"(?<!\\)\\[()\[\]]|`", ""),
-        (r"\\\$|^\$(?=[-\d.,]+[^$\\]*$)", "¤"),
+        (r"\\\$|^\$(?=[-\d.,]+(?:[^$\\]|\\text)*$)|(?:(?<= and )|(?<=, ))\$(?=[\d.,]+(?: \\text[^$]*)?$)", "¤"),
         (r"\$", ""),
         (r"\\(?:[dtcs]|nice)frac", r"\\frac"),
         (r"\\[dt]binom", r"\\binom"),
@@ -79,9 +79,15 @@ _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
 _ROUND_ARGUMENT = re.compile(r"(?:\\sqrt(?:\[\w+\])?|\^) *\(")
 
 
+def without_labels(answer: str) -> str:
+    """`\\label{eggs}` marks words that stood beside a value. They count in a comparison, but aren't shown."""
+    return re.sub(r" ?\\label\{[^{}]*\}", "", answer)
+
+
 def for_reading(answer: str) -> str:
     """Drop the LaTeX if it is only dressing, as in `24.89\\%`. Real LaTeX stays as it is."""
-    answer = re.sub(r"^\$+([^$]+)\$+$|^\\[(\[]((?:(?!\\[)\]]).)+)\\[)\]]$", r"\1\2", answer.strip()).strip()
+    answer = without_labels(answer).strip()
+    answer = re.sub(r"^\$+([^$]+)\$+$|^\\[(\[]((?:(?!\\[)\]]).)+)\\[)\]]$", r"\1\2", answer).strip()
     plain = re.sub(_SPACING, " ", _unwrap(answer, keep_units=False))
     plain = re.sub(r"\\([%$])|\{(,)\}|\\! *", r"\1\2", re.sub(r"\^(?:\\circ|\{\\circ\})", "°", plain))
     return answer if "\\" in plain else " ".join(plain.split()).replace(" %", "%")
@@ -113,7 +119,7 @@ def _unwrap(text: str, keep_units: bool) -> str:
         before, content = text[: wrapper.start()], text[wrapper.end() : end]
         if wrapper["text"]:
             words = re.sub(_SPACING, " ", content).strip()
-            follows_value = re.search(r"(?:[\d})°]|\\pi|\\circ)(?:\\?[ ,;~])*$", before[-20:])
+            follows_value = re.search(r"(?:[\d})°%]|\\pi|\\circ)(?:\\[ ,;)]|[ ~$])*$", before[-20:])
             is_unit = keep_units and follows_value and _UNIT_TEXT.fullmatch(words)
             content = rf" \text{{{words}}}" if is_unit else f" {content} "
         text = before + content + text[end + 1 :]

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from abacist.answers.brackets import closing_bracket, split_outside
 from abacist.answers.equality import prepared, simple_verdict
 from abacist.answers.expressions import UnreadableError, as_fraction, constant_ratio, read_expression, same_expression
-from abacist.answers.numbers import THOUSANDS, Quantity, conversions, read_quantity, same_quantity
+from abacist.answers.forms import bounds, same_form
+from abacist.answers.numbers import THOUSANDS, Quantity, read_quantity, same_quantity
 from abacist.answers.regions import is_region, same_region
-from abacist.answers.units import split_unit
+from abacist.answers.units import conversions, split_unit
 
 MAX_SIGNS = 4  # each ± doubles the values
 
@@ -36,9 +37,9 @@ class Group:
         return self.holder not in ("", "{}")
 
 
-def matches(answer: str, gold: str, tolerance: float) -> bool:
+def matches(answer: str, gold: str, tolerance: float, strict: bool = False) -> bool:
     """Whether `answer` is right if `gold` is. Both are in standard spelling."""
-    comparison = _Comparison(tolerance)
+    comparison = _Comparison(tolerance, strict)
     return any(comparison.same(*pair) for pair in itertools.product(_readings(answer), _readings(gold)))
 
 
@@ -51,20 +52,21 @@ def _readings(text: str) -> list[str]:
 @dataclass(frozen=True)
 class _Comparison:
     tolerance: float
+    strict: bool
 
     def same(self, answer: str, gold: str) -> bool:
         try:
-            return self._same(prepared(answer), prepared(gold))
+            return self._same(*_with_one_constant(prepared(answer), prepared(gold)))
         except MemoryError:
             raise
         except Exception:  # on odd input SymPy raises errors of every kind, and each means "not shown to be equal"
             return False
 
     def _same(self, answer: str, gold: str) -> bool:
-        if (verdict := simple_verdict(answer, gold, self.tolerance)) is not None:
+        if (verdict := simple_verdict(answer, gold, self.tolerance, self.strict)) is not None:
             return verdict
         if is_region(answer) or is_region(gold):
-            return same_region(answer, gold)
+            return same_region(answer, gold) and (not self.strict or bounds(answer) == bounds(gold))
         given, wanted = _read_group(answer), _read_group(gold)
         if given and wanted and given.is_ordered == wanted.is_ordered:
             return self._same_groups(given, wanted)
@@ -73,7 +75,8 @@ class _Comparison:
         if wanted and not wanted.is_ordered:
             is_sole_member = len(wanted.items) == 1 and self.same(answer, wanted.items[0])
             return is_sole_member or bool(given and self._lists_tuple(wanted, given)) or self._same_sides(answer, gold)
-        return self._same_sides(answer, gold) or (not (given or wanted) and self._same_values(answer, gold))
+        may_be_same = not (given or wanted) and (not self.strict or same_form(answer, gold))
+        return self._same_sides(answer, gold) or (may_be_same and self._same_values(answer, gold))
 
     def _same_groups(self, given: Group, wanted: Group) -> bool:
         if wanted.is_ordered:
@@ -83,7 +86,8 @@ class _Comparison:
             )
             fits = len(holders) == 1 or not (may_be_interval or ":" in holders)
             return fits and self._same_in_order(given.items, wanted.items)
-        if _names(wanted) and not any("=" in item for item in given.items):
+        is_verdicts = all(re.fullmatch("(?i)true|false|yes|no|t|f", item) for item in wanted.items)
+        if is_verdicts or (_names(wanted) and not any("=" in item for item in given.items)):
             return self._same_in_order(given.items, wanted.items)
         unmatched = list(given.items)
         for item in wanted.items:
@@ -117,7 +121,7 @@ class _Comparison:
         if is_named and _NAME.fullmatch(given[0]) and _name(given[0]) == _name(wanted[0]):
             return any(self.same(*pair) for pair in itertools.product(_results(answer), _results(gold)))
         a, b = (read_expression(sides[0]) - read_expression(sides[-1]) for sides in (given, wanted))
-        return constant_ratio(a, b) is not None
+        return constant_ratio(a, b) is not None and (not self.strict or same_form(answer, gold))
 
     def _same_values(self, answer: str, gold: str) -> bool:
         with suppress(UnreadableError):  # letters that look like a unit may be variables
@@ -130,6 +134,12 @@ class _Comparison:
         (value, unit), (gold_value, gold_unit) = split_unit(answer), split_unit(gold)
         a, b = read_expression(value) * unit.scale, read_expression(gold_value) * gold_unit.scale
         return any(same_expression(a * factor, b) for factor in conversions(unit, gold_unit))
+
+
+def _with_one_constant(*texts: str) -> list[str]:
+    """A constant of integration may have any of its usual names."""
+    renamed = [re.sub(r"\+ ?(?:[CK]|C_\{?[01]\}?|const(?:ant)?)$", "+C", text) for text in texts]
+    return renamed if all(re.fullmatch(r"[^CK]*[a-z][^CK]*\+C", text) for text in renamed) else list(texts)
 
 
 def _read_group(text: str) -> Group | None:
@@ -186,9 +196,11 @@ def _name(side: str) -> str:
 
 
 def _is_label(side: str) -> bool:
-    """Whether a left side only says what was worked out (`x`, `a + b`, `2 + 3`), as `5x - y + 9` doesn't."""
-    bare = re.sub(r"\\[a-zA-Z]+|[_^](?:\{[^{}]*\}|\w)", "", side)
-    return bool(_NAME.fullmatch(side)) or not (re.search(r"\d", bare) and re.search("[a-zA-Z]", bare))
+    """Whether a left side only says what was worked out (`x`, `a + b`, `2 + 3`), as `x + y` and `a^2` don't."""
+    if _NAME.fullmatch(side) or re.fullmatch(r"\([a-z, ]+\)|\\(?:lim|int|sum|prod|frac\{(?:d|\\partial)).*", side):
+        return not re.fullmatch("[xyz]{2,}", side)
+    bare = re.sub(r"\\[a-zA-Z]+|_(?:\{[^{}]*\}|\w)", "", side)
+    return not re.search("[a-zA-Z]", bare) or not re.search(r"[\dxyz]", bare)
 
 
 def _results(equation: str) -> list[str]:

@@ -1,149 +1,148 @@
-"""Part a value from its unit. A unit may be left out, but two that are both given must agree."""
+"""Part a value from the words beside it. They may be left out, but where both answers have some they must agree."""
 
+import functools
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SCALES |= {"lakh": 10**5, "crore": 10**7, "bn": 10**9, "千": 10**3, "万": 10**4, "百万": 10**6, "亿": 10**8}
-_SCALE_LETTERS = {"k": "thousand", "m": "million", "b": "billion"}
-
-# For each measure, the names of its units and their sizes.
-_MEASURES = {
-    "length": {
-        "mm millimeter millimetre": "0.001",
-        "cm centimeter centimetre 厘米": "0.01",
-        "m meter metre 米": "1",
-        "km kilometer kilometre 千米 公里": "1000",
-        "in inch inches": "0.0254",
-        "ft foot feet": "0.3048",
-        "yd yard": "0.9144",
-        "mi mile": "1609.344",
-    },
-    "mass": {
-        "mg milligram": "0.001",
-        "g gram 克": "1",
-        "kg kilogram 千克": "1000",
-        "oz ounce": "28.349523125",
-        "lb pound": "453.59237",
-    },
-    "time": {
-        "s sec second 秒": "1",
-        "min minute 分钟": "60",
-        "h hr hour 小时": "3600",
-        "day 天": "86400",
-        "week": "604800",
-    },
-    "months": {"month": "1", "yr year": "12"},
-    "volume": {"ml milliliter millilitre": "0.001", "l liter litre": "1", "gal gallon": "3.785411784"},
-    "dollars": {"¤ dollar usd 美元": "1", "¢ cent": "0.01"},
-    "euros": {"€ euro eur": "1"},
-    "sterling": {"£ gbp": "1"},
-    "yen or yuan": {"¥ yen yuan 元": "1"},
-    "rupees": {"₹ rupee": "1"},
-    "degrees": {"° deg degree 度": "1"},
-    "radians": {"rad radian": "1"},
-    "percent": {"% percent pct": "1"},
-    "morning": {"am a.m": "1"},
-    "afternoon": {"pm p.m": "1"},
-}
-_UNITS = {
-    name: (measure, Fraction(size))
-    for measure, units in _MEASURES.items()
-    for names, size in units.items()
-    for name in names.split()
-}
-_ABBREVIATIONS = {"mph": "mi/h", "kph": "km/h", "per cent": "%", "degrees celsius": "°c", "degrees fahrenheit": "°f"}
+from abacist.answers.wording import CHANGES_A_VALUE, SCALE, scale_of
 
 _CURRENCY = re.compile(r"(?P<sign>[-+]?) ?(?:US ?)?(?P<symbol>[¤€£¥₹]|USD|EUR) ?(?P<value>.+)")
-_MONEY_SCALE = re.compile(r"(?<=\d) ?(?:\\text\{)?([kKmMB])\}?$")
+_MONEY_SCALE = re.compile(r"(?<=\d) ?(?:\\text\{)?([kKmMB])\}?(?= \\text|$)")
+_SCALE_LETTERS = {"k": "thousand", "m": "million", "b": "billion"}
 _UNIT_TAIL = re.compile(
     r"(?:(?<=[\d})])|(?<=\\pi)\b) ?(?P<unit>(?:\\text\{[^{}]*\}|[^\W\d_]|[%°¢€£¥¤])"
-    r"(?:\\text\{[^{}]*\}|[^\W\d_]|[ ./'°-](?!\d)|\^(?:\{-?\d\}|\d)|(?<=\})\\cdot)*+)$"
+    r"(?:\\text\{[^{}]*\}|[^\W\d_]|[ ./'°-](?!\d)|\^(?:\{-?\d\}|\d)|(?<=\}) ?\\cdot)*+)$"
 )
 _BASE = re.compile(r"\(?(?P<digits>[\dA-F.]+)\)? ?(?:_\{?\(? ?(?P<base>\d+) ?\)?\}?| \(?base (?P<named>\d+)\)?)")
 _RESIDUE = re.compile(r"(?P<value>-?\d+) ?(?:\\pmod|\( ?\\?b?mod) ?\{?(?P<modulus>\d+)\}? ?\)?")
-_CHANGES_THE_VALUE = re.compile(
-    r"\b(?:or|and|not|plus|minus|factorial|root|least|most|than|over|below|negative|halves|half|thirds?|quarters?"
-    r"|(?:four|fif|six|seven|eigh|nin|ten|hundred|thousand)ths?)\b|^(?:squared|cubed|i|pi)\b"
+_WORD = re.compile(
+    r"\^-?\d|[/%°¢€£¥¤₹]|[千厘毫]?[米克升]|公[里斤]|小时|分钟|美元|[\u3000-\u9fff]|[^\W\d_\u3000-\u9fff]+"
 )
+_FILLER = re.compile(r"(?i)\\text|\\cdot|[{}]|\b(?:in all|(?:in )?total|altogether|of|the|degrees?(?= kelvin))\b")
+_SPELLINGS = {
+    r"(?i)\bper ?cent\b|\bpct\b": "%",
+    r"(?i)\b(?:per|each|every)\b|(?<=\w) an? ": "/",
+    r"(?i)\ba\.?m\b": "morning",
+    r"(?i)\bp\.?m\b": "afternoon",
+    r"(?i)(?:°|\bdeg(?:rees?)?) ?(?:c|celsius|centigrade)\b": "° celsius",
+    r"(?i)(?:°|\bdeg(?:rees?)?) ?f\b": "° fahrenheit",
+    r"(?i)\b(?:square|sq)\b\.? ?(\w+)|(\w+) squared": r"\1\2^2",
+    r"(?i)\b(?:cubic|cu)\b\.? ?(\w+)|(\w+) cubed": r"\1\2^3",
+}
+_PAIRS = (
+    "¤:dollar usd:dollar 美元:dollar ¢:cent €:euro eur:euro £:gbp ¥:yuan yen:yuan 元:yuan 円:yuan "
+    "₹:rupee °:degree 度:degree 毫米:mm 厘米:cm 米:m 千米:km 公里:km 克:g 千克:kg 公斤:kg 升:l 毫升:ml "
+    "秒:s 分钟:min 小时:h 天:day kms:km cms:cm"
+)
+_ALIASES = dict(pair.split(":") for pair in _PAIRS.split())
+_MONEY = ("dollar", "euro", "gbp", "yuan", "rupee")
+# pint knows a thousand units, and would read "cats" and "points" as some. Any but these count as plain words.
+_METRIC = "m g s A K mol l Hz N Pa J W Wh V F Ω C T H B bit eV cal M bar rad"
+_OTHERS = "in ft yd mi mph kph acre ha oz lb t gal qt pt cp min h d week month a deg atm psi hp cent"
 
 
 @dataclass(frozen=True)
 class Unit:
-    measure: str = ""  # empty for no unit, and for a counted thing such as eggs
-    size: Fraction = Fraction(1)
+    words: tuple[str, ...] = ()  # units, and what is counted or which way
     scale: int = 1  # from a word such as "million"
 
 
 def split_unit(text: str) -> tuple[str, Unit]:
     """The value and the unit of an answer in standard spelling."""
     if in_base := _BASE.fullmatch(text):
-        return in_base["digits"], Unit(f"base {in_base['base'] or in_base['named']}")
+        return in_base["digits"], Unit((f"base {in_base['base'] or in_base['named']}",))
     if residue := _RESIDUE.fullmatch(text):
-        return residue["value"], Unit(f"modulo {residue['modulus']}")
-    symbol = ""
+        return residue["value"], Unit((f"modulo {residue['modulus']}",))
+    symbol: tuple[str, ...] = ()
     if money := _CURRENCY.fullmatch(text):
-        text, symbol = money["sign"] + money["value"], money["symbol"].lower()
+        text, symbol = money["sign"] + re.sub("/(?=[a-z])", " per ", money["value"]), (money["symbol"],)
         text = _MONEY_SCALE.sub(lambda letter: " " + _SCALE_LETTERS[letter[1].lower()], text)
-    unit = Unit()
-    is_angle_inside = re.search(r"\\(?:sin|cos|tan|cot|sec|csc).*°$", text)
-    if (
-        not is_angle_inside
-        and (tail := _UNIT_TAIL.search(text))
-        and (found := _read_unit(tail["unit"], text[: tail.start("unit")]))
-    ):
-        text, unit = text[: tail.start()], found
-    return text, Unit(*_UNITS[symbol], unit.scale) if symbol else unit
+    tail = None if re.search(r"\\(?:sin|cos|tan|cot|sec|csc).*°$", text) else _UNIT_TAIL.search(text)
+    if tail and (unit := _read_unit(tail["unit"], text[: tail.start("unit")])):
+        return text[: tail.start()], Unit(symbol + unit.words, unit.scale)
+    return text, Unit(symbol)
+
+
+def conversions(given: Unit, wanted: Unit) -> list[Fraction]:
+    """Each factor that could turn a value in one unit into the other. 12.5% can mean 12.5 or 0.125."""
+    if not given.words or not wanted.words or given.words == wanted.words:
+        shift = ("%" in wanted.words) - ("%" in given.words)
+        return [Fraction(1), Fraction(100) ** shift] if shift else [Fraction(1)]
+    (size, measure, labels), (wanted_size, wanted_measure, wanted_labels) = _meaning(given), _meaning(wanted)
+    ours, theirs = labels | {measure} - {""}, wanted_labels | {wanted_measure} - {""}
+    if not (ours <= theirs or theirs <= ours):
+        return []
+    return [size / wanted_size if measure and wanted_measure else Fraction(1)]
 
 
 def is_unit_word(word: str) -> bool:
-    return word.lower() in _SCALES or word.lower() in _ABBREVIATIONS or (word != "in" and bool(_look_up(word.lower())))
+    is_plain = word.lower() in ("in", "as", "has", "us")
+    return bool(SCALE.fullmatch(word) or word.lower() in ("percent", "am", "pm") or (not is_plain and _look_up(word)))
 
 
 def _read_unit(tail: str, value: str) -> Unit | None:
-    words = " ".join(re.sub(r"\\text|[{}]", "", tail).lower().split()).rstrip(".")
-    if not words or _CHANGES_THE_VALUE.search(words) or not (tail.startswith("\\text") or _is_word(words, value)):
+    text, scale = " ".join(_FILLER.sub("", tail.replace(r"\text{k}", r"\text{thousand}")).split()), 1
+    if not (tail.startswith("\\text") or _is_word(text, value)):
         return None
-    scale, words = 1, "thousand" if tail == r"\text{k}" else words
-    while scaled := re.match(rf"({'|'.join(_SCALES)})s?(?![a-z]) ?", words):
-        scale, words = scale * _SCALES[scaled[1]], words[scaled.end() :]
-    for long, short in _ABBREVIATIONS.items():
-        words = words.replace(long, short)
-    return Unit(*_measure(words), scale)
+    while scaled := SCALE.match(text):
+        scale, text = scale * scale_of(scaled[0]), text[scaled.end() :].lstrip()
+    for pattern, spelling in _SPELLINGS.items():
+        text = re.sub(pattern, spelling, text)
+    if CHANGES_A_VALUE.search(text) or SCALE.match(text.rpartition(" ")[2]) or re.match(r"(?:i|pi)\b", text):
+        return None
+    return Unit(tuple(_WORD.findall(text)), scale)
 
 
 def _is_word(words: str, value: str) -> bool:
     """Whether bare letters after a value are a unit, as in `5 cm`, or variables, as in `5 xy`."""
     first = re.split(r"[ ./^-]", words)[0]
-    if not first.isascii() and not re.match("[α-ω]", first):
+    if first in ("", "%", "in", "per", "sq", "cu", "st", "nd", "rd", "th") or not (
+        first.isascii() or re.match("[α-ω]", first)
+    ):
         return True
-    if len(first) == 1 and first != "%":
-        return first in "mgshl" and bool(re.fullmatch(r"[-\d.,]+ ", value) or words.startswith("m/s"))
-    if first in ("%", "sq", "cu", "st", "nd", "rd", "th") or _look_up(first) or is_unit_word(first):
-        return True
-    return value.endswith(" ") and len(first) > 2 and bool(re.search("[aeiou]", first)) and first not in "abcdef"
+    if len(first) == 1:
+        is_unit = re.match(r"[mgshl](?! [a-z]\b)|[AJKLNVW]", words)
+        return bool(is_unit and (re.fullmatch(r"[-\d.,]+ ", value) or words.startswith("m/s")))
+    is_long = value.endswith(" ") and len(first) > 2 and re.search("[aeiouy]", first) and first not in "abcdef wxyz"
+    return bool(is_long) or is_unit_word(first)
 
 
-def _measure(words: str) -> tuple[str, Fraction]:
-    if words.replace(" ", "") in ("°c", "°f"):
-        return words.replace(" ", ""), Fraction(1)
-    top, *bottom = re.split(r" ?/ ?| per ", words, maxsplit=1)
-    measure, size = _power_of_unit(top)
-    if measure and bottom and (divisor := _power_of_unit(bottom[0]))[0] and measure != "dollars":
-        return f"{measure}/{divisor[0]}", size / divisor[1]
-    return measure, size
+def _meaning(unit: Unit) -> tuple[Fraction, str, set[str]]:
+    """The size and the kind of what is measured, and the other words. A price "per day" has that as a label."""
+    size, powers, labels, sign = Fraction(1), dict[str, int](), set[str](), 1
+    for word, after in zip(unit.words, [*unit.words[1:], ""], strict=True):
+        power = int(after[1:]) if after.startswith("^") else 1
+        if word == "/" or word.startswith("^"):
+            sign = -1 if word == "/" else sign
+        elif not (name := _look_up(word)) or (sign < 0 and powers.keys() <= set(_MONEY)):
+            labels.add(f"{name or re.sub('(?:i?es|[sey])$', '', word.lower())}^{sign * power}")
+        elif not (name in _MONEY and name in powers):  # as in "$5 dollars"
+            factor, roots = _registry().get_root_units(name)
+            size *= Fraction(factor) ** (sign * power)
+            for root, exponent in (1 * roots).unit_items():
+                powers[root] = powers.get(root, 0) + sign * power * exponent
+    return size, " ".join(f"{root}^{power}" for root, power in sorted(powers.items()) if power), labels
 
 
-def _power_of_unit(words: str) -> tuple[str, Fraction]:
-    power = 1
-    for exponent, pattern in ((2, r"\b(?:squared?|sq)\b\.?|\^2"), (3, r"\b(?:cubic|cubed|cu)\b\.?|\^3")):
-        words, found = re.subn(pattern, " ", words)
-        power = exponent if found else power
-    if not (unit := _look_up(next(iter(words.split()), ""))):
-        return "", Fraction(1)
-    return unit[0] if power == 1 else f"{unit[0]}^{power}", unit[1] ** power
+@functools.lru_cache(maxsize=1024)
+def _look_up(word: str) -> str | None:
+    """pint's name for a unit. Case decides between mW and MW, and is otherwise forgiven."""
+    units = _registry()
+    for spelling in (_ALIASES.get(word.lower(), word), word.lower()):
+        for prefix, name, _ in units.parse_unit_name(spelling):
+            symbol, is_letter = units.get_symbol(name), len(spelling) == 1 and spelling != "h"
+            if symbol in _METRIC.split() or (not (prefix or is_letter) and symbol in (*_OTHERS.split(), *_MONEY)):
+                return prefix + name
+    return None
 
 
-def _look_up(word: str) -> tuple[str, Fraction] | None:
-    return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
+@functools.cache
+def _registry() -> Any:
+    import pint  # takes half a second, which bare numbers never need
+
+    units = pint.UnitRegistry(non_int_type=Fraction)
+    for definition in (*(f"{name} = [{name}]" for name in _MONEY), "cent = dollar / 100"):
+        units.define(definition)
+    return units

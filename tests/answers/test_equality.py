@@ -57,3 +57,12 @@ def test_no_text_reaches_sympys_own_parser(monkeypatch, text):
         read_expression.__wrapped__(text)
     structures.matches(f"x < {text}", "x < 1", 0)
     assert parsed == []
+
+
+@settings(seeded, max_examples=15)
+@given(st.integers(1, 10**9), st.integers(1, 1000), st.sampled_from("+-"))
+def test_a_bend_is_found_wherever_it_is(offset, divisor, sign):
+    line = rf"\frac{{x}}{{{divisor}}} {sign} {offset}"
+    assert not same_answer(f"|{line}|", line)
+    assert not same_answer(f"|{line}|", f"-({line})")
+    assert same_answer(f"|{line}|", rf"\sqrt{{({line})^2}}")

@@ -34,6 +34,9 @@ PIECES = [
         (r"The answer is $\frac{1}{2}$.", r"\frac{1}{2}"),
         (r"The answer is \(x = 3\).", "x = 3"),
         ("Final answer: **73**", "73"),
+        ("She has 18 eggs left.", "18"),
+        (r"It is \boxed{5} km long.", "5"),
+        (r"So $x = -\boxed{5}$.", "-5"),
         ("She pays $29.00 in all.", "$29.00"),
         ("Hello! What would you like to work out today?", None),
         (r"It is \boxed{12", None),
@@ -63,7 +66,7 @@ def test_finding_and_plain_numbers_need_no_sympy():
     script = (
         "import sys; from abacist.answers import *; from abacist import worker;"
         r"assert final_answer(r'\boxed{\sqrt2}') and same_answer('1/2', '50%');"
-        "assert 'sympy' not in sys.modules and not worker._pool.alive"
+        "assert not {'sympy', 'pint'} & set(sys.modules) and not worker._pool.alive"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -1,5 +1,7 @@
 import json
 import re
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,8 @@ from abacist.answers import grade
 from abacist.errors import InputError
 
 HERE = Path(__file__).parent
-CASES = [json.loads(line) for line in (HERE.parent / "data/cases.jsonl").read_text().splitlines()]
+LABELLED = (HERE.parent / "data/cases.jsonl", HERE / "misjudged.jsonl")
+CASES = [json.loads(line) for file in LABELLED for line in file.read_text().splitlines()]
 AWKWARD = [line for line in (HERE / "awkward.txt").read_text().splitlines() if line.startswith(("+", "-"))]
 NUMBERS = ["4", "6", "8", "12"]
 TRUTHS = ["True, True", "False, False", "True, False", "False, True"]
@@ -17,7 +20,8 @@ PHRASES = ["A two-sample z-test", "A paired t-test", "None", "I and II only"]
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_answers_that_graders_get_wrong(case):
-    assert grade(case["response"], case["gold"], case.get("choices")).correct is case["correct"]
+    result = grade(case["response"], case["gold"], case.get("choices"), tolerance=case.get("tolerance", 0))
+    assert result.correct is case["correct"]
 
 
 @pytest.mark.parametrize("line", AWKWARD)
@@ -91,7 +95,10 @@ def test_gold_may_be_a_choices_value_or_a_worked_solution():
     assert grade("0.5", r"Half of 1 is $\boxed{\frac12}$.").correct
 
 
-@pytest.mark.parametrize(("gold", "choices"), [(" ", None), ("E", NUMBERS), ("7", NUMBERS), ("A", ["1"] * 27)])
+@pytest.mark.parametrize(
+    ("gold", "choices"),
+    [(" ", None), (float("nan"), None), ("#N/A", None), ("E", NUMBERS), ("7", NUMBERS), ("A", ["1"] * 27)],
+)
 def test_an_unusable_gold_answer_is_an_error(gold, choices):
     with pytest.raises(InputError):
         grade("1", gold, choices)
@@ -102,3 +109,40 @@ def test_an_unusable_gold_answer_is_an_error(gold, choices):
 )
 def test_a_tolerance_is_absolute(answer, correct):
     assert grade(rf"\boxed{{{answer}}}", "24.89", tolerance=0.01).correct is correct
+
+
+@pytest.mark.parametrize("gold", [18, 18.0, Fraction(36, 2), Decimal("18.00")])
+def test_gold_may_be_a_number(gold):
+    assert grade("It is 18.", gold).correct
+    assert not grade("It is 19.", gold).correct
+    assert grade("It is 18.", "B", [4, gold]).correct
+
+
+@pytest.mark.parametrize(
+    ("gold", "worked_out", "as_asked"),
+    [
+        ("5", "2 + 3 = 5", "2+3"),
+        ("18", r"\$18.00", r"\frac{36}{2}"),
+        ("1024", "1,024", "2^{10}"),
+        ("10", "10", r"\binom{5}{2}"),
+        ("2", "x = 2", r"\sum_{k=1}^{2} 1"),
+        (r"\frac12", "0.5", "2/4"),
+        ("0.5", r"\dfrac{1}{2}", r"\sin 30^\circ"),
+        (r"2\sqrt3", r"\sqrt{3} \cdot 2 \text{ cm}", r"\sqrt{12}"),
+        (r"\frac{\sqrt3}{3}", r"\sqrt{3}/3", r"\frac{1}{\sqrt3}"),
+        ("x^2+2x+1", "1 + 2x + x^2", "(x+1)^2"),
+        ("(x-1)(x+1)", "(1+x)(x-1)", "x^2-1"),
+        ("2x+2", "2+2x", "2(x+1)"),
+        (r"\frac{x}{2}", "0.5x", r"\frac{x^2}{2x}"),
+        ("x = 3", "3", "2x+1=7"),
+        ("y = 2x+3", "y = 3+2x", "2y = 4x+6"),
+        ("x > 3", r"(3, \infty)", "2x > 6"),
+        (r"(-\infty,-1]\cup[1,\infty)", r"x \le -1 \text{ or } x \ge 1", r"|x| \ge 1"),
+        ("(1, 2)", "x = 1, y = 2", "(3-2, 2)"),
+        ("3, -1", "-1, 3", r"1 \pm 2"),
+    ],
+)
+def test_strict_grading_wants_the_answer_worked_out(gold, worked_out, as_asked):
+    assert grade(rf"\boxed{{{worked_out}}}", gold, strict=True).correct
+    assert grade(rf"\boxed{{{as_asked}}}", gold).correct
+    assert not grade(rf"\boxed{{{as_asked}}}", gold, strict=True).correct
