@@ -24,6 +24,12 @@ class Cancellation:
         if self.requested:
             raise CancelledError("The question was cancelled.")
 
+    def sleep(self, seconds: float) -> None:
+        woken = threading.Event()
+        with self.calling(woken.set):
+            woken.wait(seconds)
+        self.check()
+
     @contextmanager
     def calling(self, interrupt: Callable[[], None]) -> Iterator[None]:
         """Call `interrupt` if cancellation is requested during the block."""

@@ -8,6 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from abacist.models import Finish, Piece
 
+SILENCE = object()
+"""A server's reply that never begins. It ends when the client hangs up."""
+
 
 class Script:
     """Gives the replies in turn and then repeats the last. A reply that is a function is called with the request."""
@@ -48,7 +51,8 @@ class ScriptedModel(Script):
 @dataclass
 class Refusal:
     status: int
-    error: dict
+    error: dict | list
+    """A list is sent as it is, and a dict under the key `error`."""
     headers: dict = field(default_factory=dict)
 
 
@@ -66,10 +70,12 @@ def chunks(text, request):
 
 
 class ScriptedServer(Script):
-    """On loopback, for use in `with`. A request is its JSON body; a reply is a string, a `Refusal` or chunks."""
+    """On loopback, for use in `with`. A request is its JSON body; a reply is a string, a `Refusal`,
+    chunks, or a dict to send whole."""
 
     def __enter__(self):
-        self.keys = []
+        self.keys, self.paths, self.headers = [], [], []
+        self.hung_up = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.script = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -91,10 +97,21 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.script.keys.append(self.headers["Authorization"])
-        reply = self.server.script.next(request)
+        script = self.server.script
+        script.keys.append(self.headers["Authorization"])
+        script.paths.append(self.path)
+        script.headers.append(self.headers)
+        reply = script.next(request)
+        if reply is SILENCE:
+            self.rfile.read(1)
+            script.hung_up.set()
+            return
         if isinstance(reply, Refusal):
-            self._send(reply.status, {"error": reply.error}, reply.headers)
+            body = reply.error if isinstance(reply.error, list) else {"error": reply.error}
+            self._send(reply.status, body, reply.headers)
+            return
+        if isinstance(reply, dict):
+            self._send(200, reply)
             return
         with suppress(ConnectionError):
             self._begin(200, {"Content-Type": "text/event-stream"})

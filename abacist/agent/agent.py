@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
+from abacist.agent.context import Context
 from abacist.agent.conversation import Conversation, FileLike, MessageLike
 from abacist.agent.keeping import template_from
 from abacist.agent.scorers import Scorer, find_scorer
@@ -15,10 +16,7 @@ from abacist.models.loading import LazyModel
 from abacist.prompts import Prompts
 from abacist.sandbox import Sandbox
 from abacist.templates import Template, TemplateStore
-from abacist.templates.shelf import Shelf
-
-EMBEDDED_TOKENS = 1536
-THINKING_TOKENS = 16_384
+from abacist.templates.catalog import TemplateCatalog
 
 
 class Agent:
@@ -35,23 +33,33 @@ class Agent:
         *,
         sandbox: str | Sandbox | None = None,
         scorer: str | Scorer | None = None,
-        tools: str | Iterable[Callable[[str], object]] | None = None,
+        tools: str | Iterable[Callable[..., object]] | None = None,
         own_templates: TemplateStore | Iterable[Template] | None = None,
         **settings: Any,
     ) -> None:
         named = {"model": model, "scorer": scorer, "tools": tools}
         settings |= {key: name for key, name in named.items() if isinstance(name, str)}
         self.settings = AgentSettings(**settings)
-        self.prompts = Prompts(self.settings.prompts)
-        self.scorer = scorer if callable(scorer) else find_scorer(self.settings.scorer)
-        self.toolbox = Toolbox(self.settings.tools if tools is None else tools)
-        self.shelf = Shelf(TemplateStore() if own_templates is None else own_templates)
         self._owns_sandbox = not isinstance(sandbox, Sandbox)
-        self.sandbox = sandbox if isinstance(sandbox, Sandbox) else Sandbox(backend=sandbox) if sandbox else Sandbox()
-        self._model = LazyModel(self.settings, None if isinstance(model, str) else model)
+        self.context = Context(
+            settings=self.settings,
+            prompts=Prompts(self.settings.prompts),
+            scorer=scorer if callable(scorer) else find_scorer(self.settings.scorer),
+            toolbox=Toolbox(self.settings.tools if tools is None else tools),
+            catalog=TemplateCatalog(TemplateStore() if own_templates is None else own_templates),
+            model=LazyModel(self.settings, None if isinstance(model, str) else model),
+            sandbox=sandbox if isinstance(sandbox, Sandbox) else Sandbox(backend=sandbox) if sandbox else Sandbox(),
+        )
+        self.sandbox = self.context.sandbox
 
     def ask(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Answer:
         return self.stream(question, history, files).answer()
+
+    async def ask_async(
+        self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()
+    ) -> Answer:
+        """Cancelling the task stops the model and the code."""
+        return [step async for step in self.stream(question, history, files) if isinstance(step, Answer)][-1]
 
     def stream(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Stream:
         """The steps as they happen, ending with an `Answer`. Closing the stream cancels the work."""
@@ -59,26 +67,20 @@ class Agent:
 
     def conversation(self, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Conversation:
         """For several questions that share their history, variables and files."""
-        return Conversation(self, history, files)
+        return Conversation(self.context, history, files)
 
     def make_template(self, name: str, question: str, answer: Answer) -> Template:
         """The answer's code as a function of the question's numbers, tried in the sandbox, for a store to keep."""
-        return template_from(name, question, answer.code, self.sandbox, self.shelf.templates())
+        return template_from(name, question, answer.code, self.sandbox, self.context.catalog.templates())
 
     def load_model(self) -> Model:
         """Load the model now, if it isn't loaded."""
-        return self._model.get()
-
-    @property
-    def max_tokens(self) -> int:
-        """The token budget of one answer. An endpoint may think without being asked."""
-        terse = self._model.is_embedded and not self.settings.think
-        return self.settings.max_tokens or (EMBEDDED_TOKENS if terse else THINKING_TOKENS)
+        return self.context.model.caller().model
 
     def close(self) -> None:
         if self._owns_sandbox:
             self.sandbox.close()
-        self._model.close()
+        self.context.model.close()
 
     def __enter__(self) -> Self:
         return self

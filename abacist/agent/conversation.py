@@ -5,38 +5,36 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 from abacist import solver
-from abacist.agent.attempt import Attempt
-from abacist.agent.briefing import brief
+from abacist.agent.context import Context
+from abacist.agent.loop import Attempt
 from abacist.agent.notebook import Notebook
 from abacist.agent.opening import opening
+from abacist.agent.prepare import prepare
 from abacist.agent.steps import Answer, Delta, Solved, Step, Usage
 from abacist.agent.strategies import STRATEGIES
 from abacist.agent.stream import Stream
 from abacist.agent.task import Task
 from abacist.cancellation import Cancellation
 from abacist.errors import ContextOverflowError, InputError, ModelError, SandboxError
-from abacist.models.protocol import Message
+from abacist.models import Message
 from abacist.sandbox import File
-
-if TYPE_CHECKING:
-    from abacist.agent.agent import Agent
 
 MAX_QUESTION_CHARACTERS = 100_000
 
-MessageLike = Message | Mapping[str, str]
+MessageLike = Message | Mapping[str, Any]
 FileLike = File | str | os.PathLike[str]
 
 
 class Conversation:
     """One question at a time. It holds a container from its first block of code until it is closed."""
 
-    def __init__(self, agent: "Agent", history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> None:
-        self._agent = agent
+    def __init__(self, context: Context, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> None:
+        self._context = context
         self.history = [Message.of(message) for message in history]
-        self.notebook = Notebook(agent.sandbox, _read_files(files))
+        self.notebook = Notebook(context.sandbox, _read_files(files, context.settings.encoding))
 
     def ask(self, question: str) -> Answer:
         return self.stream(question).answer()
@@ -74,37 +72,44 @@ class Conversation:
         yield replace(step, steps=tuple(kept), seconds=round(time.monotonic() - started, 3))
 
     def _answer(self, question: str, cancellation: Cancellation) -> Generator[Step, None, None]:
-        settings = self._agent.settings
+        settings = self._context.settings
         may_solve = settings.mode == "auto" and settings.route in (None, "solve") and not self.notebook.files
         if may_solve and solver.is_bare_problem(question):
-            solution = solver.solve(question, fallback=self._agent.toolbox.wolfram)
+            solution = solver.solve(question, fallback=self._context.toolbox.wolfram)
             if solution.status in ("solved", "no_solution"):
                 yield Solved(question, solution)
                 self.history += [Message("user", question), Message("assistant", solution.answer)]
-                yield Answer("answered", solution.answer, solution.answer)
+                yield Answer("answered", solution.answer, solution.answer, verdict="exact")
                 return
         yield from self._ask_model(question, cancellation)
 
     def _ask_model(self, question: str, cancellation: Cancellation) -> Iterator[Step]:
-        agent, settings, task = self._agent, self._agent.settings, None
-        if settings.mode != "text":
-            agent.sandbox.warm()
+        context, task = self._context, None
+        if context.settings.mode != "text":
+            context.sandbox.warm()
         try:
-            briefing = yield from brief(question, agent, self.notebook, cancellation)
-            model = agent.load_model()
-            task = Task(
-                question, briefing, model, settings, agent.prompts, agent.scorer, agent.max_tokens, cancellation
-            )
-            start = Attempt(task, opening(task, self.history, self.notebook), self.notebook)
-            best = yield from STRATEGIES[settings.strategy](start)
+            briefing = yield from prepare(question, context, self.notebook, cancellation)
+            native = context.model.caller().native_tools and bool(briefing.tools)
+            task = Task(question, briefing, context, cancellation)
+            start = Attempt(task, opening(task, self.history, self.notebook, native), self.notebook)
+            best = yield from STRATEGIES[context.settings.strategy](start)
         except (ModelError, SandboxError) as error:
             usage, overflowed = task.usage if task else Usage(), isinstance(error, ContextOverflowError)
             yield Answer("error", usage=usage, error=str(error), overflowed=overflowed)
             return
-        self.history += [best.transcript.question, *best.transcript.work]
-        self.notebook = best.notebook
-        outcome = best.candidate
-        yield Answer(outcome.status, outcome.answer, outcome.text, usage=task.usage, code=outcome.code)
+        said = task.spelled([best.transcript.question, *best.transcript.work])
+        self.history += [message.without_reasoning() for message in said]
+        self.notebook, outcome = best.notebook, best.candidate
+        yield Answer(
+            outcome.status,
+            outcome.answer,
+            outcome.text,
+            usage=task.usage,
+            code=outcome.code,
+            verdict=None if outcome.answer is None else "unconfirmed",
+            messages=tuple(best.messages),
+            tools=tuple(briefing.specs if best.transcript.native else ()),
+        )
 
 
 def _check(question: str) -> None:
@@ -116,8 +121,8 @@ def _check(question: str) -> None:
         raise InputError("The question holds bytes that aren't text. Check the terminal's encoding.")
 
 
-def _read_files(files: Iterable[FileLike]) -> list[File]:
-    read = [file if isinstance(file, File) else File.read(file) for file in files]
+def _read_files(files: Iterable[FileLike], encoding: str) -> list[File]:
+    read = [file if isinstance(file, File) else File.read(file, encoding) for file in files]
     names = [file.name for file in read]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"Two files are both named {twice}. Rename one.")

@@ -2,12 +2,15 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from abacist.agent.arithmetic import has_long_number
 from abacist.agent.notebook import Notebook
 from abacist.agent.task import Task
 from abacist.agent.transcript import Transcript
-from abacist.models.protocol import Message
+from abacist.models import Message
+from abacist.models.tags import opening_tag
 from abacist.sandbox import File
 from abacist.sandbox.tables import is_table
 
@@ -16,35 +19,54 @@ PREVIEW_WIDTH = 200
 _MATHS_SCRIPTS = {"GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "FULLWIDTH", "MICRO", "SUPERSCRIPT", "MODIFIER", "SCRIPT"}
 
 
-def opening(task: Task, history: Sequence[Message], notebook: Notebook) -> Transcript:
-    turns = tuple(message for message in history if message.role != "system")
-    instructions = [message.content for message in history if message.role == "system"]
-    route = task.briefing.route
-    lead = f"<{route.choice.upper()}>\n" if route and route.by == "user" and route.choice in ("solve", "sql") else ""
-    return Transcript(_preamble(task, instructions, notebook), turns, _question(task, notebook.files), lead=lead)
+def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: bool) -> Transcript:
+    """With `native`, the tools are offered natively, and not in tags."""
+    instructions = tuple(message.content for message in history if message.role == "system")
+    turns = task.spelled([message for message in history if message.role != "system"], keep_native=native)
+    route, tools = task.briefing.route, task.briefing.tools
+    forced = route and route.by == "user" and tools.get(route.choice or "")
+    return Transcript(
+        _preamble(task, instructions, notebook, native),
+        turns,
+        _question(task, notebook.files, native),
+        prefill=opening_tag(forced.spec) if forced else "",
+        instructions=instructions,
+        native=native,
+    )
 
 
-def _preamble(task: Task, instructions: list[str], notebook: Notebook) -> tuple[Message, ...]:
+def in_tags(transcript: Transcript, task: Task, notebook: Notebook) -> Transcript:
+    """The same conversation, for a model that has turned out not to take tools natively."""
+    history = [*(Message("system", text) for text in transcript.instructions), *transcript.history]
+    anew = opening(task, history, notebook, native=False)
+    return replace(anew, work=task.spelled(transcript.work, keep_native=False), prefill=transcript.prefill)
+
+
+def _values(task: Task, native: bool) -> dict[str, Any]:
+    tools = {tool.spec.tag: tool for tool in task.briefing.tools.values()}
+    return {"mode": task.context.settings.mode, "tools": tools, "native": native}
+
+
+def _preamble(task: Task, instructions: Sequence[str], notebook: Notebook, native: bool) -> tuple[Message, ...]:
     # Once shown, the example of a template stays, since any change here has the model read a whole chat again.
-    values = {"mode": task.settings.mode, "tools": task.briefing.tools, "templates": bool(notebook.definitions)}
-    system = Message("system", "\n\n".join([task.prompts.render("system", **values), *instructions]))
-    return (system, *map(Message.of, task.prompts.turns("examples", **values)))
+    prompts, values = task.context.prompts, _values(task, native) | {"templates": bool(notebook.definitions)}
+    system = Message("system", "\n\n".join([prompts.render("system", **values), *instructions]))
+    return (system, *map(Message.of, prompts.turns("examples", **values)))
 
 
-def _question(task: Task, files: Sequence[File]) -> Message:
+def _question(task: Task, files: Sequence[File], native: bool) -> Message:
     briefing = task.briefing
-    text = task.prompts.render(
+    text = task.context.prompts.render(
         "question",
         question=task.question,
         language=_language(task.question),
         long_numbers=has_long_number(task.question),
         choices=task.choices,
-        mode=task.settings.mode,
         files=[{"name": file.name, "start": _first_lines(file, briefing.tables)} for file in files],
-        tools=briefing.tools,
         tables=briefing.tables,
         templates=briefing.templates,
         route=briefing.choice,
+        **_values(task, native),
     )
     return Message("user", text)
 

@@ -15,10 +15,6 @@ class AgentSettings(ModelSettings):
     mode: Mode = Field("auto", description="text never runs code, code insists on it, auto lets the model choose.")
     prompts: Path | None = Field(None, description="A folder of prompt files that replace the built-in ones.")
     encoding: str = Field("utf-8", description="The encoding of your text files, such as gbk or cp1252.")
-    temperature: float | None = Field(
-        None, ge=0, le=2, description="Default: 0 for a first answer, and 0.7 for further samples."
-    )
-    seed: int = Field(0, ge=0, lt=2**31, description="Seed for sampling.")
 
     tools: str = Field("", description="Your own tools, each FILE.py:NAME or MODULE:NAME, parted by commas.")
     templates: bool = Field(True, description="Offer the model ready-made functions that fit the question.")
@@ -27,11 +23,6 @@ class AgentSettings(ModelSettings):
     route: Route | None = Field(None, description="In auto mode, choose the tool yourself, in the router's place.")
 
     max_steps: int = Field(8, ge=1, le=1000, description="Most replies of the model in one answer.")
-    max_tokens: int | None = Field(
-        None,
-        ge=1,
-        description="Most tokens written in one answer. Default: 1,536 embedded; 16,384 for endpoints or thinking.",
-    )
     max_seconds: float = Field(1800, gt=0, description="Most seconds for one question, set-up aside.")
 
     strategy: Literal["single", "vote", "refine", "search"] = Field("single", description="How answers are chosen.")

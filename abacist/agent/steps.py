@@ -1,14 +1,16 @@
 """What the agent yields while it works. The terminal, JSON, HTTP and run logs all consume these."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, astuple, dataclass, field, fields
 from typing import Any, ClassVar, Literal, Self
 
+from abacist.models import Finish, Message, ToolSpec
 from abacist.sandbox import Result
 from abacist.solver.solution import Solution
 from abacist.templates import Template
 
 Status = Literal["answered", "no_answer", "budget", "error"]
+Verdict = Literal["exact", "confirmed", "disputed", "unconfirmed"]
 
 
 class Step:
@@ -155,13 +157,20 @@ class Usage:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     model_calls: int = 0
+    reasoning_tokens: int = 0
+    """Those of the completion tokens that were thinking, where the endpoint says."""
+    cached_tokens: int = 0
+    cost: float | None = None
+    """The endpoint's own figure."""
+
+    @classmethod
+    def of(cls, finish: Finish) -> Self:
+        counts = (finish.prompt_tokens, finish.completion_tokens, 1, finish.reasoning_tokens, finish.cached_tokens)
+        return cls(*counts, cost=finish.cost)
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(
-            self.prompt_tokens + other.prompt_tokens,
-            self.completion_tokens + other.completion_tokens,
-            self.model_calls + other.model_calls,
-        )
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
 
 
 @dataclass(frozen=True)
@@ -183,14 +192,23 @@ class Answer(Step):
     """Whether the error is that the conversation is longer than the model can read."""
     code: tuple[str, ...] = ()
     """The blocks of Python that ran without error on the way to this answer, and not those of attempts that lost."""
+    verdict: Verdict | None = None
+    """How far the answer can be trusted. None if there is no answer."""
+    messages: tuple[Message, ...] = ()
+    """What the model saw and wrote, in the attempt that gave the answer."""
+    tools: tuple[ToolSpec, ...] = ()
+    """Those that it was offered natively."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "status": self.status,
             "answer": self.answer,
+            "verdict": self.verdict,
             "text": self.text,
             "steps": [step.to_dict() for step in self.steps],
             "usage": asdict(self.usage),
             "seconds": self.seconds,
             "error": self.error,
+            "messages": [message.to_dict() for message in self.messages],
+            "tools": [tool.to_dict() for tool in self.tools],
         }

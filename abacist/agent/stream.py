@@ -1,13 +1,14 @@
 """The steps of one question, which any thread may close."""
 
 import threading
-from collections.abc import Generator
+from collections.abc import AsyncGenerator, Generator, Iterator
 from contextlib import suppress
 from typing import Self, TypeVar
 
 from abacist.agent.steps import Answer, Step
 from abacist.cancellation import Cancellation
 from abacist.errors import CancelledError
+from abacist.threads import follow_async
 
 T = TypeVar("T")
 
@@ -37,13 +38,22 @@ class Stream:
             return next(self._steps)
         raise StopIteration
 
-    def answer(self) -> Answer:
-        """Wait for the last step."""
+    def __aiter__(self) -> AsyncGenerator[Step, None]:
+        """Leaving the loop early, or cancelling its task, closes the stream."""
+        return follow_async(self.to_the_answer, self.close)
+
+    def to_the_answer(self) -> Iterator[Step]:
+        """Every step, with an error if the stream is closed before its answer."""
         with self:
             for step in self:
+                yield step
                 if isinstance(step, Answer):
-                    return step
+                    return
         raise CancelledError("The question was cancelled.")
+
+    def answer(self) -> Answer:
+        """Wait for the last step."""
+        return [step for step in self.to_the_answer() if isinstance(step, Answer)][-1]
 
     def close(self) -> None:
         """Stop the model and any running code, and free the container."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from abacist.models.protocol import Message, estimate_tokens
+from abacist.models.messages import Message, size
 
 OLD_TURN_CHARACTERS = 400
 
@@ -16,10 +16,6 @@ def cut_middle(text: str, limit: int) -> str:
     return f"{text[:keep]}\n[… {len(text) - 2 * keep} characters cut …]\n{text[-keep:]}"
 
 
-def size(messages: Sequence[Message]) -> int:
-    return estimate_tokens(message.content for message in messages)
-
-
 @dataclass(frozen=True)
 class Transcript:
     preamble: tuple[Message, ...]
@@ -27,8 +23,12 @@ class Transcript:
     history: tuple[Message, ...]
     question: Message
     work: tuple[Message, ...] = ()
-    lead: str = ""
+    prefill: str = ""
     """How the next reply should begin."""
+    instructions: tuple[str, ...] = ()
+    """The caller's own system messages, which the preamble ends with."""
+    native: bool = False
+    """Whether the prompts were written for tools that are offered natively."""
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -41,13 +41,9 @@ class Transcript:
         return in_example and not any(answer in message.content for message in own)
 
     def add(self, message: Message) -> "Transcript":
-        """Two messages in a row from one side become one, since many chat templates insist on turns."""
-        if self.work and self.work[-1].role == message.role:
-            joined = Message(message.role, f"{self.work[-1].content.rstrip()}\n{message.content}")
-            return replace(self, work=(*self.work[:-1], joined))
-        if not self.work and message.role == "user":
-            return replace(self, question=Message("user", f"{self.question.content}\n\n{message.content}"))
-        return replace(self, work=(*self.work, message))
+        if not (message.content or message.calls or message.role == "tool"):
+            return replace(self, prefill="")
+        return replace(self, work=(*self.work, message), prefill="")
 
     def fit(self, tokens: int) -> "Transcript":
         """The fullest version within the limit, or else the shortest. The question is never cut."""
@@ -59,17 +55,23 @@ class Transcript:
 
     def _ever_shorter(self) -> Iterator["Transcript"]:
         yield self
-        yield (short := replace(self, history=_cut(self.history), work=_cut(self.work[:-2]) + self.work[-2:]))
+        latest = _reply_starts(self.work)[-1]
+        yield (short := replace(self, history=_cut(self.history), work=_cut(self.work[:latest]) + self.work[latest:]))
         while short.history:
             # A quarter at a time, so that the model's cache of the rest stays good for several turns.
             kept = short.history[len(short.history) // 4 + 1 :]
             start = next((index for index, message in enumerate(kept) if message.role == "user"), len(kept))
             yield (short := replace(short, history=kept[start:]))
-        while len(short.work) > 3:
-            yield (short := replace(short, work=short.work[2:]))
+        while len(starts := _reply_starts(short.work)) > 1:
+            yield (short := replace(short, work=short.work[starts[1] :]))
         yield (short := replace(short, preamble=short.preamble[:1]))
         yield replace(short, work=_cut(short.work))
 
 
+def _reply_starts(work: Sequence[Message]) -> list[int]:
+    """Work is dropped only between replies, so that no result loses its call."""
+    return [index for index, message in enumerate(work) if message.role == "assistant"] or [0]
+
+
 def _cut(messages: tuple[Message, ...]) -> tuple[Message, ...]:
-    return tuple(Message(message.role, cut_middle(message.content, OLD_TURN_CHARACTERS)) for message in messages)
+    return tuple(replace(message, content=cut_middle(message.content, OLD_TURN_CHARACTERS)) for message in messages)

@@ -9,5 +9,5 @@ from abacist.sandbox import Sandbox, SandboxSettings
 
 @contextmanager
 def open_agent(settings: AgentSettings, limits: SandboxSettings) -> Iterator[Agent]:
-    with Sandbox(**limits.model_dump()) as sandbox, Agent(sandbox=sandbox, **settings.model_dump()) as agent:
+    with Sandbox(**limits.model_dump()) as sandbox, Agent(sandbox=sandbox, **dict(settings)) as agent:
         yield agent

@@ -3,8 +3,9 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
+from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
 from abacist.cli.console import show_progress
@@ -15,7 +16,7 @@ from abacist.settings import Settings
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Replace each parameter whose type is a `Settings` class by one option for each of its fields.
 
-    Fields marked `exclude` are left out: they hold keys, and a command line is visible to other users.
+    Keys are left out, since a command line is visible to other users.
     """
     parameters = inspect.signature(command, eval_str=True).parameters.values()
     groups = {p.name: p.annotation for p in parameters if _is_settings(p.annotation)}
@@ -40,16 +41,17 @@ def _is_settings(annotation: Any) -> bool:
 
 
 def _option_fields(kind: type[Settings]) -> dict[str, FieldInfo]:
-    return {name: field for name, field in kind.model_fields.items() if not field.exclude}
+    return {name: field for name, field in kind.model_fields.items() if SecretStr not in get_args(field.annotation)}
 
 
 def _parameter(group: str, name: str, field: FieldInfo) -> inspect.Parameter:
     word = (field.alias or name).replace("_", "-")
     flag = f"--{word}/--no-{word}" if field.annotation is bool else f"--{word}"
+    is_json = get_origin(field.annotation) is dict
     details = option(flag, field.description or "", rich_help_panel=group.capitalize(), metavar=None)
     return inspect.Parameter(
         f"{group}_{name}",
         inspect.Parameter.KEYWORD_ONLY,
-        default=field.default,
-        annotation=Annotated[field.annotation, details],
+        default="{}" if is_json else field.default,
+        annotation=Annotated[str if is_json else field.annotation, details],
     )

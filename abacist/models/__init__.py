@@ -1,6 +1,7 @@
-"""Language models, all behind the `Model` Protocol."""
+"""Language models, all behind the `Model` Protocol. How a model spells a call of a tool is known only here."""
 
 from abacist.models.loading import load_model
-from abacist.models.protocol import Finish, Message, Model, Piece, Request
+from abacist.models.messages import Call, Message, ToolSpec
+from abacist.models.protocol import Finish, Model, Piece, Request
 
-__all__ = ["Finish", "Message", "Model", "Piece", "Request", "load_model"]
+__all__ = ["Call", "Finish", "Message", "Model", "Piece", "Request", "ToolSpec", "load_model"]

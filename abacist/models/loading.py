@@ -2,13 +2,15 @@
 
 import os
 import threading
-from importlib.util import find_spec
 
 from abacist.errors import InputError, SetupError
+from abacist.models.caller import Caller
 from abacist.models.protocol import Model
 from abacist.models.settings import DEFAULT_MODEL, ModelSettings
 
 LOCAL = "local:"
+THINKING_TOKENS = 16_384
+ENDPOINT_TOKENS = 65_536
 
 
 def model_name(settings: ModelSettings) -> str | None:
@@ -26,8 +28,6 @@ def embedded_name(settings: ModelSettings) -> str | None:
 
 def load_model(settings: ModelSettings) -> Model:
     if (name := embedded_name(settings)) is not None:
-        if not find_spec("transformers"):  # As in the service image.
-            raise SetupError("This installation has no embedded model. Name an endpoint with ABACIST_BASE_URL.")
         from abacist.models.local import load_embedded
 
         return load_embedded(name, settings)
@@ -44,19 +44,23 @@ class LazyModel:
         self.is_embedded = not given and embedded_name(settings) is not None
         self._settings = settings
         self._given = given
-        self._loaded: Model | None = None
+        self._caller: Caller | None = None
         self._lock = threading.Lock()
 
-    def get(self) -> Model:
+    def caller(self) -> Caller:
         with self._lock:
             try:
-                self._loaded = self._given or self._loaded or load_model(self._settings)
+                self._caller = self._caller or Caller(self._given or load_model(self._settings))
             except InputError as error:  # It is no fault of the question that happened to come first.
                 raise SetupError(f"The model can't be loaded: {error}") from None
-            return self._loaded
+            return self._caller
+
+    def default_tokens(self, terse: int) -> int:
+        """The budget if the user sets none. An endpoint may think at length without being asked."""
+        return ENDPOINT_TOKENS if not self.is_embedded else THINKING_TOKENS if self._settings.think else terse
 
     def close(self) -> None:
         with self._lock:
-            model, self._loaded = self._loaded, None
-        if model and model is not self._given:
-            model.close()
+            caller, self._caller = self._caller, None
+        if caller and not self._given:
+            caller.model.close()

@@ -1,27 +1,14 @@
 """What the agent needs of a language model."""
 
-import math
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Protocol
 
 from abacist.cancellation import Cancellation
-from abacist.errors import InputError
+from abacist.errors import ModelError
+from abacist.models.messages import Call, Message, ToolSpec, estimate_tokens
 
-
-@dataclass(frozen=True)
-class Message:
-    role: Literal["system", "user", "assistant"]
-    content: str
-
-    @classmethod
-    def of(cls, message: "Message | Mapping[str, Any]") -> "Message":
-        match message:
-            case Message():
-                return message
-            case {"role": "system" | "user" | "assistant" as role, "content": str(content)}:
-                return cls(role, content)
-        raise InputError("A message needs a role (system, user or assistant) and text as its content.")
+__all__ = ["Finish", "Message", "Model", "Piece", "Request", "ToolsRefusedError", "estimate_tokens", "trial"]
 
 
 @dataclass(frozen=True)
@@ -34,10 +21,15 @@ class Request:
     prefill: str = ""
     """Words to begin the reply with, for a model that can be made to. It yields them as its own."""
     temperature: float = 0.0
+    top_p: float | None = None
     seed: int = 0
     logprobs: bool = False
     shared: int = 0
     """How many leading messages are the same for every question, and so worth caching."""
+    tools: Sequence[ToolSpec] = ()
+    """Only for a model whose `native_tools` is true."""
+    unasked: Collection[str] = ()
+    """Which of `max_tokens` and `temperature` the user didn't choose, so that a model may keep its own default."""
     cancellation: Cancellation = field(default_factory=Cancellation)
 
 
@@ -54,9 +46,18 @@ class Finish:
     cut_off: bool = False
     """Whether the reply ended for lack of tokens."""
     logprobs: Sequence[float] = ()
+    calls: Sequence[Call] = ()
+    """Those that were made natively, not in the text."""
+    reasoning: str = ""
+    """Comes back in the reply's `Message` until the question is answered."""
+    reasoning_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
 
 
 class Model(Protocol):
+    """One that takes tools natively also has `native_tools = True`. Any other sees only text, with calls in tags."""
+
     context_tokens: int
 
     def generate(self, request: Request) -> Generator[Piece | Finish, None, None]:
@@ -65,13 +66,12 @@ class Model(Protocol):
     def close(self) -> None: ...
 
 
+class ToolsRefusedError(ModelError):
+    """The model can't take tools natively after all. The request can be made again in tags."""
+
+
 def trial(model: Model) -> dict[str, str]:
     """Have the model say a little, to see that it can."""
-    for _ in model.generate(Request([Message("user", "Say yes.")], max_tokens=16)):
+    for _ in model.generate(Request([Message("user", "Say yes.")], max_tokens=16, unasked=["temperature"])):
         pass
     return {"state": "answers", "context": f"{model.context_tokens:,} tokens"}
-
-
-def estimate_tokens(texts: Iterable[str]) -> int:
-    """Errs on the high side for prose: three bytes make a token in code, numbers and Chinese alike."""
-    return sum(math.ceil(len(text.encode(errors="replace")) / 3) + 4 for text in texts)

@@ -47,7 +47,8 @@ class Completion:
         request.check()
         question, history = request.question_and_history()
         self._request, self._tool = request, request.answer_tool()
-        self._steps = service.follow(service.agent_with(**request.choices).stream(question, history, request.files()))
+        conversation = service.conversation(history, request.files(), **request.choices)
+        self._steps = service.follow(conversation.stream(question, last=True))
         self._head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL}
         self._answer = Answer("no_answer")
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from abacist.models.protocol import Message
+from abacist.models import Message
 from abacist.sandbox import File
 from abacist.sandbox.file import safe_name
 from abacist.sandbox.session import MAX_GIVEN_FILES

@@ -78,7 +78,7 @@ class _Tools:
         """Hand a maths question in words to Abacist's own model, which reasons, computes and shows its work."""
         narrator, told = narration.Narrator(images=False), []
         with _told_to_caller(), _reporting_progress(context):
-            stream = self._service.agent_with().stream(question, files=[file.read() for file in files])
+            stream = self._service.conversation(files=[file.read() for file in files]).stream(question, last=True)
             async with aclosing(self._service.follow(stream)) as steps:
                 async for step in steps:
                     told += [] if isinstance(step, Delta) else [narrator.tell(step)]

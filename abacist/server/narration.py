@@ -96,10 +96,6 @@ def working(solution: Solution) -> str:
 
 def caveats(solution: Solution) -> list[str]:
     lines = [*solution.notes, _NO_STEPS.get(solution.method or "", "") if solution.answer else ""]
-    if solution.conditions:
-        lines.append("Provided that " + ", ".join(solution.conditions))
-    if solution.status == "solved" and not solution.complete:
-        lines.append("There may be other solutions.")
     return [line for line in lines if line]
 
 

@@ -17,8 +17,9 @@ def own_routes(service: Service) -> APIRouter:
     async def ask(body: schemas.Question, request: Request) -> Response:
         """Answer a question. As events, each step is named by its kind, and the last is the `answer`."""
         templates = await asyncio.to_thread(body.read_templates)
-        agent = service.agent_with(templates=templates, mode=body.mode, route=body.route, strategy=body.strategy)
-        stream = agent.stream(body.question, [turn.model_dump() for turn in body.history], body.read_files())
+        history, choices = [turn.model_dump() for turn in body.history], {"mode", "route", "strategy"}
+        conversation = service.conversation(history, body.read_files(), templates, **body.model_dump(include=choices))
+        stream = conversation.stream(body.question, last=True)
         if body.stream or request.headers.get("accept", "").startswith("text/event-stream"):
             steps = service.follow(stream)
             return await Events.start(event({"kind": step.kind} | step.to_dict(), step.kind) async for step in steps)

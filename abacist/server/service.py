@@ -1,21 +1,22 @@
 """What the HTTP API, the page and the MCP server all do, and the limits that they share."""
 
 import asyncio
-import copy
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 from abacist import solver
-from abacist.agent import Agent, Answer, Step, Stream
+from abacist.agent import Agent, Answer, Conversation, Step, Stream
+from abacist.agent.conversation import MessageLike
 from abacist.sandbox import File, Result, Sandbox
 from abacist.server.sessions import KeptSession, Sessions
 from abacist.server.settings import ServerSettings
 from abacist.server.work import Work
 from abacist.solver import Solution
 from abacist.templates import Template
-from abacist.templates.shelf import Shelf
+from abacist.templates.catalog import TemplateCatalog
 from abacist.worker import MAX_WORKERS
 
 T = TypeVar("T")
@@ -37,17 +38,25 @@ class Service:
         self._blocks = asyncio.Semaphore(limits.pool_size)
         self._problems = asyncio.Semaphore(MAX_WORKERS)
 
-    def agent_with(self, max_tokens: int | None = None, templates: Sequence[Template] = (), **choices: Any) -> Agent:
-        """The same model and sandbox with a caller's choices, which can lower the token budget but not raise it.
+    def conversation(
+        self,
+        history: Sequence[MessageLike] = (),
+        files: Sequence[File] = (),
+        templates: Sequence[Template] = (),
+        max_tokens: int | None = None,
+        **choices: Any,
+    ) -> Conversation:
+        """On the agent's model and sandbox, with a caller's choices, which can lower the token budget but not raise it.
 
         Beside the built-in templates it has only the caller's, and never those that the operator has stored.
         """
-        choices["max_tokens"] = max_tokens and min(max_tokens, self.agent.max_tokens)
-        chosen = {name: value for name, value in choices.items() if value is not None}
-        twin = copy.copy(self.agent)
-        twin.settings = self.agent.settings.model_copy(update=chosen)
-        twin.shelf = Shelf(templates)
-        return twin
+        context = self.agent.context
+        choices["max_tokens"] = max_tokens and min(max_tokens, context.max_tokens)
+        context = context.with_settings(**{name: value for name, value in choices.items() if value is not None})
+        return Conversation(replace(context, catalog=TemplateCatalog(templates)), history, files)
+
+    def agent_with(self) -> Self:
+        return self
 
     async def follow(self, stream: Stream) -> AsyncGenerator[Step, None]:
         async with aclosing(self.work.steps(self._questions, stream)) as steps:
@@ -74,7 +83,8 @@ class Service:
         return self._counted(await self.work.run(session.lane, lambda: session.run(code, fresh), session.interrupt))
 
     async def solve(self, problem: str, **options: Any) -> Solution:
-        solution = await self.calculate(lambda: solver.solve(problem, fallback=self.agent.toolbox.wolfram, **options))
+        wolfram = self.agent.context.toolbox.wolfram
+        solution = await self.calculate(lambda: solver.solve(problem, fallback=wolfram, **options))
         self.outcomes["problem", solution.status] += 1
         return solution
 

@@ -1,19 +1,15 @@
 """From a word problem to a checked solution of the equations that a model writes for it."""
 
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from abacist import solver
-from abacist.agent.agent import THINKING_TOKENS
-from abacist.agent.task import SAMPLING_TEMPERATURE
-from abacist.cancellation import Cancellation
-from abacist.errors import CancelledError, ContextOverflowError
-from abacist.models import Finish, Message, Model, Piece, Request
+from abacist.errors import ContextOverflowError
+from abacist.models import Message, Model, Request
 from abacist.models.loading import LOCAL, LazyModel
+from abacist.models.replies import Reply
 from abacist.prompts import Prompts
 from abacist.words.adapter import merged_model
 from abacist.words.replies import read_translation
@@ -55,21 +51,12 @@ class WordSolver:
         """`options` are those of `abacist.solve`. If no reply can be read, the status is `unsolved`."""
         if fault := _fault_in(problem, options):
             return WordSolution("invalid", error=fault)
-        self._model.get()  # Loading is set-up, and is not timed.
-        started, cancellation = time.perf_counter(), Cancellation()
-        alarm = threading.Timer(min(self._settings.max_seconds, threading.TIMEOUT_MAX), cancellation.request)
-        alarm.daemon = True
-        alarm.start()
+        self._model.caller()  # Loading is set-up, and is not timed.
+        started = time.perf_counter()
         try:
-            solution = self._translate_and_solve(" ".join(problem.split()), options, cancellation)
+            solution = self._translate_and_solve(" ".join(problem.split()), options, started)
         except ContextOverflowError as error:
             solution = WordSolution("invalid", error=str(error))
-        except CancelledError:
-            if not cancellation.requested:
-                raise
-            solution = WordSolution("unsolved", error=f"The model took over {self._settings.max_seconds:g} seconds.")
-        finally:
-            alarm.cancel()
         return replace(solution, seconds=time.perf_counter() - started)
 
     def close(self) -> None:
@@ -81,40 +68,32 @@ class WordSolver:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _translate_and_solve(self, problem: str, options: dict[str, Any], cancellation: Cancellation) -> WordSolution:
-        messages = [*self._opening, Message("user", problem)]
+    def _translate_and_solve(self, problem: str, options: dict[str, Any], started: float) -> WordSolution:
+        messages, deadline = [*self._opening, Message("user", problem)], started + self._settings.max_seconds
         for attempt in range(TRIES):
-            reply, cut_off = self._reply(messages, attempt, cancellation)
+            reply = self._reply(messages, attempt, deadline - time.perf_counter())
+            if reply.cut_off and time.perf_counter() >= deadline:
+                return WordSolution("unsolved", error=f"The model took over {self._settings.max_seconds:g} seconds.")
             # Half an equation may well be readable.
-            translation = read_translation(reply.rpartition("\n")[0] if cut_off else reply)
+            translation = read_translation(reply.prose.rpartition("\n")[0] if reply.cut_off else reply.prose)
             if not translation.equations:
-                fault = "The reply ran out of tokens." if cut_off else "The reply holds no equation."
+                fault = "The reply ran out of tokens." if reply.cut_off else "The reply holds no equation."
             elif (solution := solver.solve(translation.equations, **options)).status == "invalid":
                 fault = solution.error or ""
             else:
                 return _explained(solution, translation.meanings)
             if not self._settings.adapter:  # A tuned model can't read a complaint, so it is sampled anew.
                 messages += [
-                    Message("assistant", reply),
+                    Message("assistant", reply.prose),
                     Message("user", self._prompts.render("words_retry", error=fault)),
                 ]
         return WordSolution("unsolved", error=f"The model wrote no equations that the solver can use. {fault}")
 
-    def _reply(self, messages: Sequence[Message], attempt: int, cancellation: Cancellation) -> tuple[str, bool]:
-        settings, model = self._settings, self._model.get()
-        is_terse = self._model.is_embedded and not settings.think
-        request = Request(
-            list(messages),
-            settings.max_tokens or (TERSE_TOKENS if is_terse else min(THINKING_TOKENS, model.context_tokens // 2)),
-            temperature=settings.temperature or (SAMPLING_TEMPERATURE if attempt and settings.adapter else 0.0),
-            seed=settings.seed + attempt,
-            shared=len(self._opening),
-            cancellation=cancellation,
-        )
-        try:
-            return _generate(model, request)
-        except ContextOverflowError:  # Some servers count the room for the reply too.
-            return _generate(model, replace(request, max_tokens=min(request.max_tokens, TERSE_TOKENS)))
+    def _reply(self, messages: Sequence[Message], attempt: int, seconds: float) -> Reply:
+        tokens = self._settings.max_tokens or self._model.default_tokens(TERSE_TOKENS)
+        sampling = self._settings.sampling(attempt, varied=bool(self._settings.adapter))
+        request = Request(list(messages), tokens, shared=len(self._opening), **sampling)
+        return next(event for event in self._model.caller().reply(request, seconds) if isinstance(event, Reply))
 
 
 def solve_words(problem: str, model: str | Model | None = None, **settings: Any) -> WordSolution:
@@ -131,13 +110,6 @@ def _fault_in(problem: object, options: dict[str, Any]) -> str | None:
         return f"A word problem may have at most {MAX_PROBLEM_CHARACTERS:,} characters."
     trial = solver.solve("x = 0", domain=options.get("domain", "real"), method="steps")
     return trial.error if trial.status == "invalid" else None
-
-
-def _generate(model: Model, request: Request) -> tuple[str, bool]:
-    with closing(model.generate(request)) as stream:
-        events = list(stream)
-    text = "".join(event.text for event in events if isinstance(event, Piece) and not event.thinking)
-    return text, any(event.cut_off for event in events if isinstance(event, Finish))
 
 
 def _explained(solution: solver.Solution, said: dict[str, str]) -> WordSolution:

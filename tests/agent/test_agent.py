@@ -1,5 +1,6 @@
 """The loop, steered by a scripted model, with real containers."""
 
+import asyncio
 import json
 import threading
 import time
@@ -14,6 +15,7 @@ from abacist.models import Finish, Piece
 from abacist.sandbox import File
 
 DONE = "So \\boxed{42}."
+ASSISTANT_DONE = {"role": "assistant", "content": DONE}
 
 
 def wait_until(condition):
@@ -38,7 +40,8 @@ def test_code_runs_and_its_result_goes_back(make):
     ]
     shown = json.loads(json.dumps(answer.to_dict()))
     assert shown["steps"][2]["stdout"] == "42\n"
-    assert shown["usage"] == {"prompt_tokens": 200, "completion_tokens": 20, "model_calls": 2}
+    assert shown["usage"].items() >= {"prompt_tokens": 200, "completion_tokens": 20, "model_calls": 2}.items()
+    assert shown["messages"] == [*(each.to_dict() for each in model.requests[1].messages), ASSISTANT_DONE]
 
 
 def test_text_streams_before_its_step(make):
@@ -139,11 +142,28 @@ def test_a_block_that_was_cut_off_does_not_run(make):
     assert answer.status == "budget" and "code" not in kinds(answer)
 
 
-def test_a_silent_model_meets_the_time_budget(make):
+def test_a_model_that_stalls_meets_the_time_budget_and_a_silent_one_is_an_error(make):
+    def stall(*pieces):
+        yield from pieces
+        release.wait()
+
     release = threading.Event()
-    answer = make(lambda _: release.wait() and "", DONE, max_seconds=0.2)[0].ask("Well?")
+    stalled = make(stall(Piece("Well")), DONE, max_seconds=2)[0].ask("Well?")
+    silent = make(stall(), DONE, max_seconds=0.2)[0].ask("Well?")
     release.set()
-    assert (answer.status, answer.answer) == ("budget", "42")
+    assert (stalled.status, stalled.answer) == ("budget", "42")
+    assert (silent.status, silent.answer) == ("error", None) and "not begun" in silent.error
+
+
+def test_asking_from_an_event_loop_and_cancelling(make, docker_sandbox):
+    async def main():
+        assert (await make(DONE)[0].ask_async("Well?")).answer == "42"
+        assert [step.kind async for step in make(DONE)[0].stream("Well?")][-1] == "answer"
+        spinning = asyncio.create_task(make("<CODE>while True: pass</CODE>")[0].ask_async("Spin."))
+        await asyncio.to_thread(wait_until, lambda: docker_sandbox.stats().busy)
+        spinning.cancel()
+
+    asyncio.run(main())  # The fixture sees that the container is given back.
 
 
 def test_long_output_is_cut_in_the_middle(make):

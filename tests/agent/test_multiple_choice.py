@@ -36,7 +36,7 @@ def test_parts_of_a_question_are_no_choices(question):
 def test_a_value_that_is_no_choice_is_sent_back_once(make, mode):
     agent, model = make("It is \\boxed{7}.", "\\boxed{8}", mode=mode)
     assert agent.ask("Which is it?\nA. 1\nB. 2\nC. 3").answer == "8"
-    assert "closest" in model.told(1) and model.requests[1].lead == "\\boxed{"
+    assert "closest" in model.told(1) and model.requests[1].prefill == "\\boxed{"
 
 
 @pytest.mark.parametrize("reply", ["It is about 1.4142, so \\boxed{B}.", "\\boxed{1.414}", "\\boxed{B, C}"])

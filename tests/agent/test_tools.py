@@ -2,6 +2,7 @@
 
 import json
 import threading
+from typing import Literal
 
 import pytest
 
@@ -96,12 +97,26 @@ def test_a_tool_is_loaded_from_a_file(make, tmp_path):
     assert "HI" in model.told()
 
 
+async def convert(amount: float, to: Literal["EUR", "GBP"], *, places: int = 2):
+    """Dollars in another currency."""
+    return round(amount * {"EUR": 0.8, "GBP": 0.75}[to], places)
+
+
+def test_a_tool_with_typed_parameters_takes_json(make):
+    calls = ['{"amount": 10, "to": "JPY"}', '{"amount": 10, "to": ', '{"amount": "10.55", "to": "EUR", "places": 1}']
+    agent, model = make(*(f"<CONVERT>{call}</CONVERT>" for call in calls), "\\boxed{8.4}", tools=[convert])
+    answer = agent.ask("In euros?")
+    assert '"amount": float' in system(model) and '"places": int (optional)' in system(model)
+    assert "'EUR' or 'GBP'" in model.told(1) and "not valid JSON" in model.told(2) and "8.4" in model.told(3)
+    assert [step.status for step in answer.steps if step.kind == "tool"] == ["error", "error", "ok"]
+
+
 def code(text):
     """Takes a built-in tag."""
 
 
-def two(first, second):
-    """Takes two."""
+def locked(lock: threading.Event):
+    """Takes what JSON can't give."""
 
 
 def bare(text):
@@ -113,7 +128,7 @@ def bare(text):
     [
         ([code], "taken"),
         ([exchange_rate, exchange_rate], "taken"),
-        ([two], "one argument"),
+        ([locked], "JSON can give"),
         ([bare], "docstring"),
         ([lambda text: text], "tag"),
         ([7], "function"),
@@ -164,7 +179,7 @@ def test_the_user_overrides_the_router(make):
     answer = agent.ask("What is the IRR of -1000, 300, 400, 500, 600?")
     assert kinds(answer) == ["route", "text"] and answer.steps[0].by == "user" and "in words" in model.told()
     agent, model = make("<SOLVE>2x = 84</SOLVE>", DONE, route="solve")
-    assert "solve" in kinds(agent.ask("Twice a number is 84.")) and model.requests[0].lead == "<SOLVE>\n"
+    assert "solve" in kinds(agent.ask("Twice a number is 84.")) and model.requests[0].prefill == "<SOLVE>\n"
     assert "code" in kinds(make("<CODE>84 / 2</CODE>", DONE, route="code")[0].ask("2x = 84"))
     with pytest.raises(InputError, match="--file"):
         make(DONE, route="sql")[0].ask("Total?")

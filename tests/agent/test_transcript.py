@@ -3,8 +3,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from abacist.agent.transcript import Transcript, cut_middle, size
-from abacist.models import Message
+from abacist.agent.transcript import Transcript, cut_middle
+from abacist.models.messages import Message, size
 
 
 def turns(lengths, first):

@@ -1,13 +1,14 @@
 import base64
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from abacist.errors import ModelError
 from abacist.server import schemas
 from abacist.templates import read_templates
-from abacist.templates.shelf import Shelf
+from abacist.templates.catalog import TemplateCatalog
 from tests.scripted import ScriptedModel
 from tests.server.serving import events, serving, until
 
@@ -199,7 +200,8 @@ def test_a_caller_is_offered_no_templates_but_the_built_in_ones_and_its_own(sand
 
     model = ScriptedModel(*["It is \\boxed{4}."] * 20)
     with serving(model, sandbox) as client:
-        client.service.agent.shelf = Shelf(read_templates(source("operators_count")))
+        agent, stored = client.service.agent, TemplateCatalog(read_templates(source("operators_count")))
+        agent.context = replace(agent.context, catalog=stored)
         assert offered(templates=[source("callers_count")]) == ["callers_count"]
         assert offered() == []
         client.post("/v1/chat/completions", json={"model": "abacist", "messages": [ZORBS]}).raise_for_status()

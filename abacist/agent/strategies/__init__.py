@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 
-from abacist.agent.attempt import Attempt
+from abacist.agent.loop import Attempt
 from abacist.agent.steps import Step
 from abacist.agent.strategies.refine import refine
 from abacist.agent.strategies.search import search

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from abacist.agent.attempt import Attempt
+from abacist.agent.loop import Attempt
 from abacist.agent.steps import Critique, Note, Step
 
 
@@ -11,16 +11,16 @@ def refine(start: Attempt) -> Generator[Step, None, Attempt]:
     with start.notebook:
         yield from start.run()
     sample = 0
-    for _ in range(task.settings.rounds):
+    for _ in range(task.context.settings.rounds):
         if task.seconds_left <= 0:
             break
         revision = best.revision(sample)
-        critique = revision.aside(task.prompts.render("critique"), tokens=max(task.max_tokens // 8, 200))
+        critique = revision.aside("critique", tokens=max(task.context.max_tokens // 8, 200))
         yield Critique(critique)
-        revision.tell(task.prompts.render("revise", mode=task.settings.mode))
+        revision.tell("revise")
         with revision.notebook:
             revised = yield from revision.run()
-        if task.scorer(revised) >= task.scorer(best.candidate):
+        if task.context.scorer(revised) >= task.context.scorer(best.candidate):
             best = revision
             yield Note("Keeping the revision.")
         else:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Generator
 
-from abacist.agent.attempt import Attempt
+from abacist.agent.loop import Attempt
 from abacist.agent.steps import Note, Step
 from abacist.agent.strategies.together import together
 from abacist.agent.task import Task
@@ -37,7 +37,9 @@ class _Reasoning:
         return 0.0 if state.outcome.answer is None else self.evaluate(state)
 
     def evaluate(self, state: Attempt) -> float:
-        return (1 + math.tanh(self.task.scorer(state.candidate) / 4)) / 2  # Any score, squeezed between 0 and 1.
+        return (
+            1 + math.tanh(self.task.context.scorer(state.candidate) / 4)
+        ) / 2  # Any score, squeezed between 0 and 1.
 
     def name(self, state: Attempt) -> str:
         return f"branch {self.tried.index(state) + 1}" if state in self.tried else "the question"
@@ -46,8 +48,8 @@ class _Reasoning:
 def search(start: Attempt) -> Generator[Step, None, Attempt]:
     task, game = start.task, _Reasoning(start.task)
     start.notebook.release()  # A branch must not wait for a container that its own question holds.
-    tree = Search(game, start, selection="uct", to_the_end=False, seed=task.settings.seed)
-    for _ in range(task.settings.samples):
+    tree = Search(game, start, selection="uct", to_the_end=False, seed=task.context.settings.seed)
+    for _ in range(task.context.settings.samples):
         tree.run(1, task.seconds_left)
         yield from game.unreported
         game.unreported = []

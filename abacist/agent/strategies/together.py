@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from abacist.agent.attempt import Attempt
+from abacist.agent.loop import Attempt
 from abacist.agent.steps import Step
 
 

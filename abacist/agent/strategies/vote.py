@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from abacist.agent.attempt import Attempt
+from abacist.agent.loop import Attempt
 from abacist.agent.steps import Note, Step, Votes
 from abacist.agent.strategies.together import together
 from abacist.answers import same_answer
@@ -13,7 +13,7 @@ def vote(start: Attempt) -> Generator[Step, None, Attempt]:
     start.notebook.release()  # A sample must not wait for a container that its own question holds.
     finished: list[Attempt] = []
     groups: list[list[Attempt]] = []
-    while wanted := _could_settle([len(group) for group in groups], task.settings.samples - len(finished)):
+    while wanted := _could_settle([len(group) for group in groups], task.context.settings.samples - len(finished)):
         wave = [start.branch(sample) for sample in range(len(finished), len(finished) + wanted)]
         for steps, attempt in zip(together(Attempt.run, wave), wave, strict=True):
             finished.append(attempt)
@@ -29,7 +29,9 @@ def vote(start: Attempt) -> Generator[Step, None, Attempt]:
     yield Votes(tally, len(finished), most / len(finished))
     if len(leaders) == 1:
         return leaders[0][0]
-    return max((attempt for group in leaders for attempt in group), key=lambda each: task.scorer(each.candidate))
+    return max(
+        (attempt for group in leaders for attempt in group), key=lambda each: task.context.scorer(each.candidate)
+    )
 
 
 def _could_settle(counts: list[int], left: int) -> int:

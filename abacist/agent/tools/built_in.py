@@ -1,49 +1,74 @@
 """Python and SQL in the sandbox, and the solver."""
 
-from collections.abc import Generator
+from typing import Any
 
 from abacist import solver
 from abacist.agent.notebook import Notebook
-from abacist.agent.steps import Code, Query, Ran, Solved, Step
-from abacist.agent.tools.protocol import OUTPUT_CHARACTERS, Observation
+from abacist.agent.steps import Code, Query, Ran, Solved
+from abacist.agent.tools.protocol import OUTPUT_CHARACTERS, Calling, Observation
 from abacist.agent.transcript import cut_middle
 from abacist.cancellation import Cancellation
+from abacist.errors import InputError
+from abacist.models import ToolSpec
 from abacist.sandbox import Result, tables
 from abacist.wolfram import Wolfram
 
-Calling = Generator[Step, None, Observation]
+_PYTHON = (
+    "Run Python in a sandbox with numpy, scipy, sympy, pandas, statsmodels and matplotlib, and no network. "
+    "Gives what is printed. Variables are kept between calls, and plots are shown to the user."
+)
+_SQL = "Run a SQLite query over the attached tables. It also has median, stddev, corr, sqrt, year and month."
+_SOLVE = "Solve one problem of algebra or calculus exactly, such as `x^2 - 5x + 6 = 0` or `integrate x sin x dx`."
 
 
-class CodeTool:
-    tag, description = "CODE", ""
-
-    def call(self, source: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
-        yield Code(source)
-        return (yield from _run(source, notebook, cancellation))
+def _taking_text(name: str, tag: str, parameter: str, description: str) -> ToolSpec:
+    schema = {"type": "object", "properties": {parameter: {"type": "string"}}, "required": [parameter]}
+    return ToolSpec(name, tag, description, schema)
 
 
-class SqlTool:
-    tag, description = "SQL", ""
+class _TextTool:
+    spec: ToolSpec
+    description = ""
 
-    def call(self, source: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
-        yield Query(source)
-        return (yield from _run(tables.query_block(source, notebook.files), notebook, cancellation))
+    @property
+    def tag(self) -> str:
+        return self.spec.tag
+
+    def check(self, arguments: dict[str, Any]) -> str:
+        (parameter,) = self.spec.parameters["required"]
+        if not isinstance(text := arguments.get(parameter), str):
+            raise InputError(f"The tool {self.spec.name} needs the argument {parameter}, as text.")
+        return text
 
 
-class SolveTool:
-    tag, description = "SOLVE", ""
+class CodeTool(_TextTool):
+    spec = _taking_text("python", "CODE", "code", _PYTHON)
+
+    def call(self, checked: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
+        yield Code(checked)
+        return (yield from _run(checked, notebook, cancellation))
+
+
+class SqlTool(_TextTool):
+    spec = _taking_text("sql", "SQL", "query", _SQL)
+
+    def call(self, checked: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
+        yield Query(checked)
+        return (yield from _run(tables.query_block(checked, notebook.files), notebook, cancellation))
+
+
+class SolveTool(_TextTool):
+    spec = _taking_text("solve", "SOLVE", "problem", _SOLVE)
 
     def __init__(self, fallback: Wolfram | None) -> None:
         self._fallback = fallback
 
-    def call(self, source: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
-        solution = solver.solve(source, fallback=self._fallback)
-        yield Solved(source, solution)
+    def call(self, checked: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
+        solution = solver.solve(checked, fallback=self._fallback)
+        yield Solved(checked, solution)
         if solution.status in ("invalid", "unsolved"):
-            return Observation(f"Not solved: {solution.error}\nUse <CODE> instead.", solution.status)
-        lines = [f"Read as: {solution.read_as}", solution.answer, solution.approximation, *solution.conditions]
-        if not solution.complete:
-            lines.append("There may be other solutions.")
+            return Observation(f"Not solved: {solution.error}\nUse Python instead.", solution.status)
+        lines = [f"Read as: {solution.read_as}", solution.answer, solution.approximation]
         return Observation(cut_middle("\n".join(filter(None, lines)), OUTPUT_CHARACTERS))
 
 

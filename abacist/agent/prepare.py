@@ -2,20 +2,18 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from abacist.agent.context import Context
 from abacist.agent.notebook import Notebook
 from abacist.agent.settings import AgentSettings
 from abacist.agent.steps import Offered, Routed, Step, Tables
 from abacist.agent.tools import Tool
 from abacist.cancellation import Cancellation
 from abacist.errors import InputError
+from abacist.models import ToolSpec
 from abacist.sandbox import tables
 from abacist.templates import Template
 from abacist.templates.matching import fitting
-
-if TYPE_CHECKING:
-    from abacist.agent.agent import Agent
 
 
 @dataclass(frozen=True)
@@ -27,20 +25,24 @@ class Briefing:
     """The files' tables and columns, as the sandbox read them."""
 
     @property
+    def specs(self) -> list[ToolSpec]:
+        return [tool.spec for tool in self.tools.values()]
+
+    @property
     def choice(self) -> str | None:
         return self.route.choice if self.route else None
 
 
-def brief(
-    question: str, agent: "Agent", notebook: Notebook, cancellation: Cancellation
+def prepare(
+    question: str, context: Context, notebook: Notebook, cancellation: Cancellation
 ) -> Generator[Step, None, Briefing]:
-    settings, has_tables = agent.settings, any(map(tables.is_table, notebook.files))
-    if not (tools := agent.toolbox.for_question(settings.mode, has_tables)):
+    settings, has_tables = context.settings, any(map(tables.is_table, notebook.files))
+    if not (tools := context.toolbox.for_question(settings.mode, has_tables)):
         return Briefing()
     if route := _route(question, settings, has_tables):
         yield route
     in_words = route and route.choice == "text"
-    templates = fitting(question, agent.shelf.templates()) if settings.templates and not in_words else []
+    templates = fitting(question, context.catalog.templates()) if settings.templates and not in_words else []
     if templates:
         yield Offered.of(templates)
     for template in templates:

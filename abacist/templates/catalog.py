@@ -7,7 +7,7 @@ from abacist.templates.store import TemplateStore
 from abacist.templates.template import Template, built_in
 
 
-class Shelf:
+class TemplateCatalog:
     """The built-in ones and the user's own, which take the place of any with the same name."""
 
     def __init__(self, own: TemplateStore | Iterable[Template]) -> None:

@@ -1,0 +1,171 @@
+"""The loop: generate, run the calls, run the checks, until there is a final answer."""
+
+import copy
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+from abacist.agent import checks
+from abacist.agent.notebook import Notebook
+from abacist.agent.opening import in_tags
+from abacist.agent.scorers import Candidate
+from abacist.agent.steps import Delta, Note, Ran, Status, Step, Text, Thinking
+from abacist.agent.stream import drain
+from abacist.agent.task import Task
+from abacist.agent.tools import Observation, run_call
+from abacist.agent.transcript import Transcript
+from abacist.answers import final_answer, last_box
+from abacist.errors import ModelError
+from abacist.models import Call, Message, ToolSpec
+from abacist.models.caller import MIN_REPLY_TOKENS
+from abacist.models.protocol import ToolsRefusedError
+from abacist.models.replies import Reply
+
+FORCED_ANSWER_SECONDS = 60
+
+
+class Attempt:
+    """One line of work on a question. Strategies make several, and branch them."""
+
+    def __init__(self, task: Task, transcript: Transcript, notebook: Notebook) -> None:
+        self.task, self.transcript, self.notebook = task, transcript, notebook
+        self.outcome: Candidate | None = None
+        self.messages: Sequence[Message] = ()
+        """What the model saw and wrote in its latest call."""
+        self._sample = self._replies = self._tokens = 0
+        self._steps: tuple[Step, ...] = ()
+        self._logprobs: tuple[float, ...] = ()
+        self._observed: tuple[Observation, ...] = ()
+        self._retries: tuple[checks.Retry, ...] = ()
+
+    def run(self) -> Generator[Step, None, Candidate]:
+        while self.outcome is None:
+            yield from self.advance()
+        return self.candidate
+
+    def advance(self) -> Iterator[Step]:
+        """One reply of the model, and what comes of it."""
+        for step in self._force_answer(budget) if (budget := self._spent_budget()) else self._round():
+            if not isinstance(step, Delta):
+                self._steps += (step,)
+            yield step
+
+    def _round(self) -> Iterator[Step]:
+        reply = yield from self._generate(self.task.context.max_tokens - self._tokens, self.task.seconds_left)
+        if reply.cut_off:
+            yield from self._force_answer(self._spent_budget() or "length")
+        elif reply.message.calls:
+            yield from self._run_calls(reply.message.calls)
+        else:
+            yield from self._run_checks(reply.prose)
+
+    def _generate(self, tokens: int, seconds: float, may_call: bool = True) -> Generator[Step, None, Reply]:
+        reply = yield from self._call_model(self.task.briefing.specs, tokens, seconds)
+        if reply.is_silent and not (may_call and self._replies):
+            raise ModelError(f"The model had not begun its reply after {max(seconds, 0):.3g} s.")
+        self._replies += 1
+        self._tokens += reply.finish.completion_tokens
+        self._logprobs += tuple(reply.finish.logprobs)
+        self.transcript = self.transcript.add(
+            reply.message if may_call else Message("assistant", reply.message.content)
+        )
+        if reply.thinking:
+            yield Thinking(reply.thinking)
+        if reply.prose:
+            yield Text(reply.prose)
+        return reply
+
+    def _run_calls(self, calls: Sequence[Call]) -> Iterator[Step]:
+        earlier_faults, faults = {seen.fault for seen in self._observed}, set()
+        for call in calls:
+            observation = yield from run_call(call, self.task.briefing.tools, self.notebook, self.task.cancellation)
+            self._observed += (observation,)
+            self.transcript = self.transcript.add(Message("tool", observation.text, call_id=call.id))
+            faults |= {observation.fault} - {None}
+        if faults & earlier_faults:
+            yield Note("It failed the same way twice. Asking for another way.")
+        if faults and self.task.briefing.tools:
+            self.tell("repeated" if faults & earlier_faults else "failed")
+
+    def _run_checks(self, prose: str) -> Iterator[Step]:
+        ran_code = any(isinstance(step, Ran) for step in self._steps)
+        draft = checks.Draft(self.task, prose, self._observed, ran_code, self.transcript.history)
+        if retry := checks.first_retry(draft, self._retries):
+            self._retries += (retry,)
+            yield Note(retry.note)
+            self.tell(retry.prompt, retry.prefill)
+        elif checks.code_was_run(draft):
+            yield Note("The model wrote no code, so its answer doesn't count in code mode.")
+            self._finish("no_answer", prose, None)
+        else:
+            answer = final_answer(prose)
+            self._finish("no_answer" if answer is None else "answered", prose, answer)
+
+    def _spent_budget(self) -> str | None:
+        spent = {
+            "time": self.task.seconds_left <= 0,
+            "token": self._tokens >= self.task.context.max_tokens,
+            "step": self._replies >= self.task.context.settings.max_steps,
+        }
+        return next((budget for budget, reached in spent.items() if reached), None)
+
+    def _force_answer(self, budget: str) -> Iterator[Step]:
+        yield Note(f"The {budget} budget is spent. Asking for the best answer so far.")
+        self.tell(*((checks.CHOOSE.prompt, checks.CHOOSE.prefill) if self.task.choices else ("budget",)))
+        context, before = self.task.context, self.transcript
+        seconds = max(self.task.seconds_left, min(FORCED_ANSWER_SECONDS, max(context.settings.max_seconds, 10)))
+        reply = yield from self._generate(max(context.max_tokens // 8, MIN_REPLY_TOKENS), seconds, may_call=False)
+        box = last_box(reply.prose)
+        if box and before.only_an_example_has(box):
+            yield Note("That is the answer to an example in the prompt, so it is set aside.")
+            self._finish("budget", "", None)
+        else:
+            unfinished = (reply.cut_off or reply.message.calls) and box is None
+            self._finish("budget", reply.prose, None if unfinished else final_answer(reply.prose))
+
+    def _call_model(self, tools: Sequence[ToolSpec], tokens: int, seconds: float) -> Generator[Step, None, Reply]:
+        try:
+            reply = yield from self.task.generate(self.transcript, tools, self._sample, tokens, seconds)
+        except ToolsRefusedError:
+            self.transcript = in_tags(self.transcript, self.task, self.notebook)
+            reply = yield from self.task.generate(self.transcript, tools, self._sample, tokens, seconds)
+        self.messages = self.task.spelled([*reply.prompt, reply.message])
+        return reply
+
+    def _finish(self, status: Status, text: str, answer: str | None) -> None:
+        self.outcome = Candidate(self.task.question, status, answer, text)
+
+    def tell(self, prompt: str, prefill: str = "") -> None:
+        context = self.task.context
+        text = context.prompts.render(prompt, mode=context.settings.mode, native=self.transcript.native)
+        self.transcript = replace(self.transcript.add(Message("user", text)), prefill=prefill)
+
+    def aside(self, prompt: str, tokens: int) -> str:
+        """Have the model say something that is no part of its answer and calls no tool."""
+        self.tell(prompt)
+        tools = self.task.briefing.specs if self.transcript.native else ()  # Some servers need them beside old calls.
+        reply = drain(self._call_model(tools, tokens, self.task.seconds_left))
+        self.transcript = self.transcript.add(Message("assistant", reply.message.content))
+        return reply.prose
+
+    def branch(self, sample: int) -> "Attempt":
+        """A copy that goes its own way, in its own session."""
+        twin = copy.copy(self)
+        twin.notebook, twin.outcome, twin._sample = self.notebook.copy(), None, sample
+        return twin
+
+    def revision(self, sample: int) -> "Attempt":
+        """A branch of a finished attempt, with new budgets, to be scored on its own words."""
+        twin = self.branch(sample)
+        twin._replies, twin._tokens, twin._logprobs = 0, 0, ()
+        return twin
+
+    @property
+    def failed(self) -> bool:
+        """Whether the latest call of a tool failed."""
+        return bool(self._observed) and self._observed[-1].fault is not None
+
+    @property
+    def candidate(self) -> Candidate:
+        """The work so far, finished or not, as a scorer sees it."""
+        unfinished = Candidate(self.task.question, "no_answer", None, "")
+        return replace(self.outcome or unfinished, steps=self._steps, logprobs=self._logprobs)
