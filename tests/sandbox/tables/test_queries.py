@@ -41,6 +41,40 @@ def test_sql_means_what_its_writer_meant(sales, sql, answer):
     assert sales.query(sql).splitlines()[1:] == [answer]
 
 
+@pytest.mark.parametrize(
+    ("condition", "total"),
+    [
+        ("at >= '2026-03-10T12:00:00'", 6),
+        ("'2026-03-10T21:30' = t.at", 2),
+        ("at NOT BETWEEN '2026-03-10T09:00Z' AND '2026/3/11'", 5),
+        ("date(at) = '2026年3月10日'", 3),
+        ("\"Due day\" > '01/02/2024'", 4),
+        ('due_day IN ("31/01/2024", 20240201)', 3),
+        ("due_day >= '2024-02-01 00:00:00'", 6),
+        ("month = '2024年10月' OR month < '2024-10-01'", 3),
+        ("took > '9:00:00'", 6),
+        ("opens < '10:00:00' OR opens = '1:00 pm'", 5),
+        ("hours(opens) = 9.5", 1),
+        ("budget >= '1.2万'", 6),
+        ("strftime('%m', at) = '03' AND at >= '2026' || '-03-11'", 4),
+    ],
+)
+def test_a_value_may_be_spelled_as_the_file_spells_it(folder, condition, total):
+    folder.add(
+        "t.csv",
+        "at,Due day,month,took,opens,budget,n\n"
+        "2026-03-10T08:00:00,31/01/2024,2024年9月,8:00:00,9:30,9000,1\n"
+        "2026-03-10T21:30:00,01/02/2024,2024年10月,10:00:00,10:00,1.2万,2\n"
+        "2026-03-11T08:00:00,02/02/2024,2024年11月,100:00:00,13:00,3万,4\n",
+    )
+    assert folder.query(f"SELECT sum(n) FROM t WHERE {condition}").splitlines()[1] == str(total)
+
+
+def test_headings_that_differ_only_in_signs_stay_apart(folder):
+    folder.add("t.csv", "Price ($),Price (€)\n1,2\n")
+    assert folder.query('SELECT "Price (€)" AS x FROM t') == "x\n2\n"
+
+
 def test_a_heading_is_the_expression_as_written(sales):
     assert sales.query("SELECT 7/2") == "7/2\n3.5\n"
 
@@ -102,7 +136,7 @@ def test_an_error_is_one_line_that_helps(sales, sql, advice):
     [
         ("SELECT sum(region) FROM sales_2024", "isn't a column of numbers"),
         ("SELECT max(day) - min(day) FROM sales_2024", "julianday"),
-        ("SELECT qty FROM sales_2024 WHERE day > '31/01/2024'", "'2024-12-31'"),
+        ("SELECT qty FROM sales_2024 WHERE day > '01/02/2024'", "'2024-12-31'"),
         ("SELECT qty FROM sales_2024 WHERE strftime('%Y', day) = 2024", "strftime gives text"),
         ("SELECT CAST(day AS DATE) FROM sales_2024", "Use date(x)"),
         ("SELECT (qty / 10) * 10 FROM sales_2024", "floor"),

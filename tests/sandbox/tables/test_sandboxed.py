@@ -37,7 +37,8 @@ def test_every_format_is_described_and_queried(sandbox):
     with sandbox.session(files) as session:
         described = session.run(describe_block(files))
         assert (described.status, described.stderr, described.files) == ("ok", "", ())
-        assert "Table sales_24 (from Sales '24.csv), 2 rows.\nColumns: region TEXT, amount REAL\n" in described.stdout
+        assert "Table sales_24 (from Sales '24.csv), 2 rows." in described.stdout
+        assert "DataFrame df_sales_24, already loaded.\nColumns: Region TEXT, Amount REAL\n" in described.stdout
         assert "can't be read" not in described.stdout
         result = session.run(query_block("SELECT sum(amount), rate, a, b FROM sales_24, rates, new, shop", files))
         assert (result.stdout, result.value, result.files) == (

@@ -43,12 +43,12 @@ def test_a_workbooks_values_keep_their_types(folder):
         [],
         [None, "Day", "Amount", "Paid", "Code", "Took"],
         [None, datetime.date(2024, 1, 2), 1.125, True, "007", datetime.timedelta(hours=30)],
-        [None, datetime.datetime(2024, 1, 3, 4, 5), "2,5", False, 12, datetime.time(1, 2)],
+        [None, datetime.datetime(2024, 1, 3, 4, 5), "2,5", False, 12, datetime.time(1, 30)],
     ]
     folder.add("t.xlsx", workbook(Data=rows, Notes=[["About"], ["Made up"]]))
     assert folder.rows() == [
-        ("2024-01-02", 1.125, 1, "007", "30:00:00"),
-        ("2024-01-03 04:05:00", 2.5, 0, "12", "01:02:00"),
+        ("2024-01-02", 1.125, 1, "007", 30, "30h 0m 0s"),
+        ("2024-01-03 04:05:00", 2.5, 0, "12", 1.5, "01:30:00"),
     ]
 
 
@@ -81,6 +81,37 @@ def test_a_wrongly_recorded_size_cuts_nothing_off(folder):
     assert folder.rows() == [(1, 2), (3, 4)]
 
 
+def test_an_error_is_named(folder):
+    folder.add("t.xlsx", workbook(Data=[["a", "b"], [1, "#DIV/0!"], [2, 5]]))
+    assert "b: '#DIV/0!' read as NULL" in folder.describe()
+
+
+def test_a_table_away_from_the_corner_keeps_its_lines_and_merges(folder):
+    rows = [[], [], *([None, *row] for row in [["region", "rent"], ["North", 1], [None, 2], ["Total", 3]])]
+    folder.add("t.xlsx", workbook(["B4:B5"], Data=rows))
+    assert folder.rows() == [("North", 1), ("North", 2)]
+    assert "totals on line 6" in folder.describe()
+
+
+def test_a_stray_cell_far_away_is_named(folder):
+    folder.add("t.xlsx", edited(workbook(Data=[["a"], [1], [2]]), rb'r="3"><c r="A3"', b'r="999999"><c r="CA999999"'))
+    with pytest.raises(PlainError, match="reaches as far as CA999999"):
+        folder.describe()
+
+
+def test_an_opendocument_spreadsheet(folder):
+    cell = '<table:table-cell office:value-type="{}" office:{}value="{}"/>'.format
+    rows = [cell("string", "string-", "amount"), cell("float", "", 2.5), cell("float", "", 4)]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(folder.path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml", f'<office:spreadsheet><table:table table:name="A">{table}</table:table></office:spreadsheet>'
+        )
+    assert folder.rows("SELECT sum(amount) FROM t") == [(6.5,)]
+
+
 def test_an_old_workbook(folder):
     folder.add("report.xls", Path(__file__).with_name("report.xls").read_bytes())
     assert folder.rows("SELECT * FROM report_sales") == [
@@ -102,7 +133,7 @@ def test_content_counts_for_more_than_the_suffix(folder):
         ("t.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "protected by a password"),
         ("t.xls", b"\xd0\xcf\x11\xe0 cut short", "it is damaged"),
         ("t.xlsx", workbook(), "it is empty"),
-        ("t.ods", b"PK\x03\x04", "Save it as .xlsx or CSV"),
+        ("t.numbers", b"PK\x03\x04", "Save it as .xlsx or CSV"),
         ("t.db", b"something else", "isn't a SQLite database"),
         ("t.db", database("CREATE TABLE a (x)")[:200], "it is damaged"),
         ("t.db", database("CREATE TABLE a (x); DROP TABLE a"), "it has no tables"),

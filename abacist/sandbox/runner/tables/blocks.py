@@ -1,10 +1,11 @@
-"""What a block calls: `describe` and `query` for the host, and `sql` for the model's own Python."""
+"""What a block calls: `describe` and `query` for the host, and `sql` and `frame` for the model's own Python."""
 
 from __future__ import annotations
 
 import functools
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,22 @@ from ..explain import PlainError
 from . import formats
 from .database import Database
 from .display import MAX_RESULT_CHARACTERS, describe_all, show_result
-from .hints import QueryError
-from .model import counted, excerpt
+from .model import Table, by_name, counted, excerpt
 from .pitfalls import warnings
-from .statements import all_or_nothing, execute, headings, parse
+from .statements import QueryError, all_or_nothing, execute, headings, parse
 from .tokens import Statement
 
 _MAX_RESULTS = 6
 _MAX_WARNINGS = 3
+_MAX_NOTES = 10
 
 
 def describe(names: list[str]) -> None:
     _database().load(names)
     if not _database().tables:
         raise PlainError(describe_all(_database()))
+    for table in _database().tables:
+        table.is_introduced = True
     sys.stdout.write(describe_all(_database()) + "\n")
 
 
@@ -52,17 +55,53 @@ def query(text: str, names: list[str]) -> None:
 
 def sql(text: str) -> Any:
     """The last statement's rows as a DataFrame, from the tables in the working folder."""
-    import pandas
+    from .frames import result_frame
 
-    database = _database()
-    database.load([path.name for path in database.folder.iterdir() if _holds_tables(path)])
-    statements, frame = parse(text), None
+    database = _with_all_files()
+    statements, result = parse(text), None
     with all_or_nothing(database, statements):
         for statement in statements:
             if (cursor := execute(database, statement)).description:
-                frame = pandas.DataFrame.from_records(cursor.fetchall(), columns=headings(cursor))
+                result = result_frame(cursor, headings(cursor), by_name(database.tables_in(statement.words())))
     sys.stdout.write(_notes(statements))
-    return frame
+    return result
+
+
+def frame(name: str) -> Any:
+    """The table that has this name in Python, as a DataFrame. None if there is none."""
+    if name != "df" and not name.startswith("df_"):
+        return None
+    from .frames import table_frame
+
+    database = _with_all_files()
+    if not (table := database.frame_names().get(name)):
+        return None
+    if not table.is_introduced:
+        _introduce([table], [*table.doubts, *table.column_doubts()])
+    return table_frame(database.connection, table)
+
+
+def save_state() -> object:
+    """What SQL has made or changed, as plain data. None if there is nothing."""
+    return _database().carried or _database().changes.save()
+
+
+def restore_state(state: object) -> None:
+    _database().carried = state
+
+
+def _with_all_files() -> Database:
+    database = _database()
+    database.load([path.name for path in database.folder.iterdir() if _holds_tables(path)])
+    return database
+
+
+def _introduce(tables: list[Table], more: Sequence[str] = ()) -> None:
+    """Say what was left out of a table, to a session that has had no description of it."""
+    for table in tables:
+        if not table.is_introduced:
+            sys.stderr.writelines(f"Note: {table.name}: {note}\n" for note in [*table.notes, *more][:_MAX_NOTES])
+            table.is_introduced = True
 
 
 @functools.cache
@@ -82,6 +121,7 @@ def _looks_like_query(statement: Statement) -> bool:
 
 
 def _notes(statements: list[Statement]) -> str:
+    _introduce(_database().tables_in(word for statement in statements for word in statement.words()))
     found = warnings(statements, _database())
     more = [f"{counted(len(found) - _MAX_WARNINGS, 'more note')} left out."] * (len(found) > _MAX_WARNINGS)
     return "".join(f"Note: {excerpt(note, 200)}\n" for note in found[:_MAX_WARNINGS] + more)

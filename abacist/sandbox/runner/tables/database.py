@@ -6,23 +6,24 @@ import gc
 import itertools
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..clock import clock
+from ..explain import PlainError
 from . import formats
-from .delimited import read_delimited
+from .changes import Changes
 from .functions import add_functions
 from .layout import find_tables
 from .loading import load_table
 from .model import Column, Sheet, Table, UnreadableError, excerpt, too_slow
 from .names import as_written, plain_name, quoted, unused
-from .workbooks import read_xls, read_xlsx
+from .tokens import unquoted
 
 MAX_TABLES = 200
 _PROGRESS_STEPS = 50_000
-_ZIP_MAGIC, _OLE_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and the container of .xls
 _WAL_BYTE = 18
 _LOADING = "_loading"
 _INTERRUPTED = "loading it was interrupted"
@@ -36,6 +37,9 @@ class Database:
         self.connection.execute("PRAGMA temp_store = MEMORY")
         self._let_signals_in()
         add_functions(self.connection)
+        self.changes = Changes(self.connection)
+        self.carried: object = None
+        """What queries changed in an earlier session. It is applied when the files have been loaded."""
         self.tables: list[Table] = []
         self.faults: list[str] = []
         self.aliases: dict[str, str] = {}
@@ -49,20 +53,38 @@ class Database:
             stem = _stem(name) if stems[_stem(name)] == 1 else plain_name(name)
             tables, faults = len(self.tables), len(self.faults)
             try:
-                with _collector_off(), self._stopping_in_time():
+                with self.changes.loading(self.folder / name), _collector_off(), self._stopping_in_time():
                     self._load(self.folder / name, stem)
-            except Exception as error:  # the libraries raise every kind at a damaged file
-                self.faults.append(f"{name} can't be read: {_cause(error)}.")
             except KeyboardInterrupt:
                 self.faults.append(f"{name} can't be read: {_INTERRUPTED}.")
                 raise
+            except BaseException as error:  # a damaged file raises every kind, and a panic in Rust is no Exception
+                self.faults.append(f"{name} can't be read: {_cause(error)}.")
             if (len(self.tables), len(self.faults)) == (tables + 1, faults):
                 self.aliases[plain_name(name)] = self.tables[-1].name
+        if self.carried:
+            with self.connection:
+                self.connection.execute("BEGIN")
+                carried, self.carried = self.carried, None
+                try:
+                    self.changes.restore(carried)
+                except sqlite3.Error as error:
+                    raise PlainError(f"What earlier SQL made or changed is lost: {error}.") from None
+
+    def tables_in(self, words: Iterable[str]) -> list[Table]:
+        """Those that a query with these words names, in any spelling."""
+        plain = {plain_name(unquoted(word)) for word in set(words)}
+        named = {self.aliases.get(word) for word in plain}
+        return [x for x in self.tables if x.name in named or plain_name(x.name.rpartition(".")[2]) in plain]
+
+    def frame_names(self) -> dict[str, Table]:
+        """Each table's names in Python. The first is the one that the description gives."""
+        named = {f"df_{plain_name(table.name).strip('_')}": table for table in reversed(self.tables)}
+        return ({"df": self.tables[0]} if len(self.tables) == 1 else {}) | named
 
     def own_tables(self) -> list[str]:
         """Those that the main database has now, with any that queries made."""
-        both = " UNION ALL ".join(f"SELECT name, type FROM {each}.sqlite_master" for each in ("main", "temp"))
-        return [name for name, kind in self.connection.execute(both) if kind in ("table", "view")]
+        return [entry.name for entry in self.changes.entries() if entry.kind in ("table", "view")]
 
     @contextmanager
     def _stopping_in_time(self) -> Iterator[None]:
@@ -97,10 +119,13 @@ class Database:
             return self._attach(path, stem, uses_wal=start[_WAL_BYTE : _WAL_BYTE + 1] == b"\2")
         if path.suffix.lower() in formats.DATABASES:
             raise UnreadableError("it isn't a SQLite database, or it is encrypted")
-        if path.suffix.lower() in formats.OTHER_WORKBOOKS:
-            raise UnreadableError(f"{path.suffix} isn't supported. Save it as .xlsx or CSV")
-        read = {_ZIP_MAGIC: read_xlsx, _OLE_MAGIC: read_xls}.get(start[:4], read_delimited)
-        return self._add_sheets(read(path), path.name, stem)
+        if path.suffix.lower() == ".numbers":
+            raise UnreadableError(".numbers isn't supported. Save it as .xlsx or CSV")
+        if start.startswith(_WORKBOOK_MAGIC):
+            from .workbooks import read_sheets  # each session compiles what it imports
+        else:
+            from .delimited import read_sheets
+        return self._add_sheets(read_sheets(path), path.name, stem)
 
     def _add_sheets(self, sheets: Iterator[Sheet], file: str, stem: str) -> None:
         found: list[Table] = []
@@ -177,7 +202,9 @@ class Database:
     def _inspect(self, schema: str, name: str, kind: str, file: str) -> Table:
         table, full = Table(as_written(name), file), f"{schema}.{quoted(name)}"
         described = self.connection.execute(f"PRAGMA {schema}.table_xinfo({quoted(name)})").fetchall()
-        table.columns = [Column(as_written(row[1]), excerpt(row[2], 20).upper(), row[1]) for row in described]
+        table.columns = [
+            Column(as_written(row[1]), excerpt(row[2], 20).upper(), row[1], label=row[1]) for row in described
+        ]
         if kind == "table":  # a view may take any time
             table.rows = self.connection.execute(f"SELECT count(*) FROM {full}").fetchone()[0]
             for column in table.columns:
@@ -205,7 +232,7 @@ def _stem(name: str) -> str:
     return plain_name(Path(name).stem) or "data"
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: BaseException) -> str:
     if isinstance(error, UnreadableError):
         return str(error)
     if isinstance(error, MemoryError):

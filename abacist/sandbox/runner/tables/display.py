@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 from .database import Database
 from .model import Column, Table, counted, excerpt, listed
-from .names import plain_name
+from .names import as_written
 
 MAX_DESCRIPTION_CHARACTERS = 3000
 MAX_RESULT_CHARACTERS = 1300
@@ -26,16 +26,19 @@ def describe_all(database: Database) -> str:
     if len(database.faults) > len(faults):
         faults.append(f"{len(database.faults) - len(faults)} more can't be read either.")
     for detail in _DETAIL:
-        text = "\n".join([*faults, *(_describe(database.connection, table, *detail) for table in database.tables)])
+        text = "\n".join([*faults, *(_describe(database, table, *detail) for table in database.tables)])
         if len(text) <= MAX_DESCRIPTION_CHARACTERS:
             return text
     tables = listed([table.name for table in database.tables], 20)
-    return "\n".join([*faults, f"The tables are: {tables}."])
+    return "\n".join([*faults, f"The tables are: {tables}. In Python each is a DataFrame, with df_ before its name."])
 
 
-def _describe(connection: sqlite3.Connection, table: Table, rows: int, columns: int, notes: int) -> str:
+def _describe(database: Database, table: Table, rows: int, columns: int, notes: int) -> str:
+    connection = database.connection
     size = "a view" if table.rows is None else counted(table.rows, "row")
     lines = [f"Table {table.name} (from {excerpt(table.source, 80)}), {size}."]
+    if frame := next((name for name, each in database.frame_names().items() if each is table), None):
+        lines[0] += f" In Python it is the DataFrame {frame}, already loaded."
     if columns:
         shown = [_column(connection, table, column, rows > 1) for column in table.columns[:columns]]
         lines.append(f"Columns: {listed(shown + [''] * (len(table.columns) - columns), columns)}")
@@ -43,11 +46,11 @@ def _describe(connection: sqlite3.Connection, table: Table, rows: int, columns: 
         with suppress(sqlite3.Error):  # a query may have dropped it
             first = connection.execute(f"SELECT * FROM {table.name} LIMIT {rows}").fetchall()
             lines += ["First rows:" if table.rows > rows else "Rows:", *(_row(row, 30) for row in first)]
-    caveats = table.doubts + [f"{each.name}: {doubt}." for each in table.columns for doubt in each.doubts] + table.notes
+    caveats = table.doubts + table.column_doubts() + table.notes
     remarks: dict[str, list[str]] = {}
     for column in table.columns:
         for remark in column.remarks:
-            remarks.setdefault(remark, []).append(column.name)
+            remarks.setdefault(remark, []).append(column.label)
     caveats += [f"{listed(names, 6)}: {remark}." for remark, names in remarks.items()]
     lines += [f"Note: {caveat}" for caveat in caveats[:notes]]
     if len(caveats) > notes:
@@ -56,9 +59,8 @@ def _describe(connection: sqlite3.Connection, table: Table, rows: int, columns: 
 
 
 def _column(connection: sqlite3.Connection, table: Table, column: Column, with_values: bool) -> str:
-    text = f"{column.name} {column.kind}".strip()
-    symbols = set(column.heading) & set("$€£¥°<>=+*^")
-    if symbols or (column.heading and plain_name(column.heading) != plain_name(column.name)):
+    text = f"{as_written(column.label)} {'DURATION' if column.is_in_hours else column.kind}".strip()
+    if column.heading and column.label != column.heading:
         text += f" (headed {excerpt(column.heading)!r})"
     if with_values and column.kind == "TEXT" and 3 < (table.rows or 0) <= _CATEGORY_SAMPLE_ROWS:
         query = f"SELECT DISTINCT {column.name} FROM {table.name} WHERE {column.name} NOT NULL"

@@ -7,9 +7,8 @@ from pathlib import PurePosixPath
 SQLITE_MAGIC = b"SQLite format 3\0"
 START_BYTES = 4096
 DATABASES = (".db", ".db3", ".sqlite", ".sqlite3")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-OTHER_WORKBOOKS = (".xlsb", ".ods", ".numbers")  # taken only to say how to save them
-_SUFFIXES = (".csv", ".tsv", ".tab", *DATABASES, *WORKBOOKS, *OTHER_WORKBOOKS)
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")  # the last only to say how to save it
+_SUFFIXES = (".csv", ".tsv", ".tab", *DATABASES, *_WORKBOOKS)
 
 
 def holds_tables(name: str, data: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 import sqlite3
@@ -9,6 +10,8 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
+
+from .times import read_hours
 
 Numbers = Sequence[float]
 
@@ -75,6 +78,7 @@ _MATHS: dict[str, tuple[int, Callable[..., Any]]] = {
     "year": (1, lambda date: _date_part(date, 1)),
     "quarter": (1, lambda date: (_date_part(date, 2) + 2) // 3),
     "month": (1, lambda date: _date_part(date, 2)),
+    "hours": (1, lambda time: read_hours(str(time))),
     "day": (1, lambda date: _date_part(date, 3)),
 }
 _SKIPPING_NULLS: dict[str, Callable[[list[Any]], Any]] = {
@@ -89,6 +93,9 @@ def add_functions(connection: sqlite3.Connection) -> None:
     for names, statistic in _STATISTICS.items():
         for name in names.split():
             connection.create_aggregate(name, statistic.__code__.co_argcount, _aggregate(statistic))
+    connection.create_collation(
+        "numbered", lambda a, b: (_by_number(a) > _by_number(b)) - (_by_number(a) < _by_number(b))
+    )
     connection.create_aggregate("mode", 1, _Mode)
     for name, (count, function) in _MATHS.items():
         try:
@@ -97,6 +104,12 @@ def add_functions(connection: sqlite3.Connection) -> None:
             connection.create_function(name, count, _null_outside_domain(function))
     for name, combine in _SKIPPING_NULLS.items():
         connection.create_function(name, -1, lambda *values, f=combine: f([x for x in values if x is not None]))
+
+
+@functools.lru_cache(2**11)
+def _by_number(label: str) -> tuple[list[object], str]:
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", label.lower())
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)], label.lower()
 
 
 def _date_part(date: str, index: int) -> int:

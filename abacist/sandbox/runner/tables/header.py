@@ -7,10 +7,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .cells import kind_of, tidy
-from .numbers import UNIT
+from .numbers import SCALE, UNIT
 
 _MAX_TITLE_ROWS = 40
-_UNIT = re.compile(rf"\(.*\)|\[.*\]|(?:in )?(?:{UNIT})(?:/\w+)?")
+_UNIT = re.compile(rf"[(（].*[)）]|\[.*\]|(?:in )?(?:{SCALE})?(?:{UNIT})(?:/\w+)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 

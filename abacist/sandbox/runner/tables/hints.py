@@ -41,10 +41,6 @@ _ADVICE = {
 }
 
 
-class QueryError(Exception):
-    """Its text is one line."""
-
-
 def explain(message: str, statements: list[Statement], database: Database) -> str:
     words = [word for statement in statements for word in statement.words()]
     return excerpt(

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from .cells import INVISIBLE, Cells, tidy
 from .header import Header, Line, find_header
+from .labels import read_label
 from .model import MAX_COLUMNS, Row, Sheet, UnreadableError, at_lines, excerpt
-from .totals import is_total_label
 
 _SAMPLE_ROWS = 100
 _MAX_FOOTNOTES = 30
@@ -19,7 +19,8 @@ _MAY_BE_NOTHING = "=" + INVISIBLE
 _RULE = re.compile(r"[\s:+]*[-=_]{3}[-=_\s:+]*|```\w*")
 _NOTE = re.compile(
     r"©|\(?\d+ rows?\b|(?:sources?|notes?|quelle|fuente)\s*:|end of report|"
-    r"(?:generated|exported|printed)(?::| on\b| at\b| by\b)",
+    r"(?:generated|exported|printed)(?::| on\b| at\b| by\b)|"
+    r"(?:[备備]?[注註]|说明|(?:数据|资料)?来源|制表\w{0,2}|导出时间)\s*[:：]",
     re.IGNORECASE,
 )
 _NOTE_MARK = re.compile(r"[*†‡#]|\[\d\]")
@@ -148,7 +149,7 @@ def _footnotes(lines: list[Line], header: Header) -> list[Line]:
         start -= 1
     for index, line in enumerate(lines[start:], start):
         first = min(line.kinds)
-        apart = line.after_gap or (index > 0 and is_total_label(lines[index - 1].filled[0]))
+        apart = line.after_gap or (index > 0 and read_label(lines[index - 1].filled[0]))
         prose = width > 1 and len(line.filled) == 1 and re.search(r"\S+ \S+ \S+ \S+|: ", line.filled[0])
         misplaced = first in header.measures and line.kinds[first] == "words" and (width > 1 or " " in line.filled[0])
         marked = _NOTE.match(line.filled[0]) or (width > 1 and _NOTE_MARK.match(line.filled[0]))

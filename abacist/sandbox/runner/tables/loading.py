@@ -5,36 +5,50 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable, Iterable
 
-from .columns import Habits, Reading, Survey, as_text, choose_reading
+from .columns import Reading, as_text, choose_reading
+from .labels import find_labels
 from .layout import Body
 from .model import Column, Table, UnreadableError, at_lines
 from .names import plain_name, unused
-from .totals import Totals, find_labels
+from .survey import Habits, Survey
+from .totals import Totals
+
+_MAX_LABEL = 80
 
 
 def load_table(connection: sqlite3.Connection, table: Table, body: Body, name_for: Callable[[str], str]) -> None:
     table.notes += body.notes()
-    if not (readings := _readings(body)):
+    surveys = {index: Survey(cells, body.lines) for index, cells in enumerate(body.columns)}
+    if not (readings := _readings(body, surveys)):
         raise UnreadableError("it has only notes, and no rows of data")
     table.columns = [reading.column for _, reading in readings]
     labels = find_labels([body.columns[index] for index in dict.fromkeys(index for index, _ in readings)], body.lines)
+    # A label among numbers or dates becomes NULL. That is no loss if its row is left out.
+    nulled = [
+        (
+            column,
+            {body.lines[position]: cell for position, cell in surveys[index].cells.find(surveys[index].total_labels)},
+        )
+        for index, (column, _, _) in readings
+        if column.read and surveys[index].total_labels
+    ]
     declarations = ", ".join(f"{reading.column.name} {reading.declaration}" for _, reading in readings)
     connection.execute(f"CREATE TABLE {table.name} ({declarations})")
     _insert(connection, table, body, readings)
+    table.rows = len(body.lines)
     totals = Totals(connection, table, labels, body.lines[-1] if body.lines else 0)
     totals.move_to(name_for(f"{table.name.rstrip('_')}_totals"))
-    for _, reading in readings:
-        if lost := sorted(reading.labels.keys() - set(totals.found)):
-            reading.column.doubts.append(f"NULL for {reading.labels[lost[0]]!r} on {at_lines(lost)}")
-    table.rows = connection.execute(f"SELECT count(*) FROM {table.name}").fetchone()[0]
+    table.rows -= len(totals.found)
+    for column, cells in nulled:
+        if lost := sorted(cells.keys() - set(totals.found)):
+            column.doubts.append(f"NULL for {cells[lost[0]]!r} on {at_lines(lost)}")
     _note_thin_rows(connection, table, body)
     _note_outline(connection, table)
 
 
-def _readings(body: Body) -> list[tuple[int, Reading]]:
+def _readings(body: Body, surveys: dict[int, Survey]) -> list[tuple[int, Reading]]:
     """Each column of the table, with the index of its cells. One with no heading and no cells is left out."""
-    headings = body.header.headings + [""] * len(body.columns)
-    surveys = {index: Survey(cells, body.lines) for index, cells in enumerate(body.columns)}
+    headings = [" ".join(heading.split()) for heading in body.header.headings] + [""] * len(body.columns)
     surveys = {index: survey for index, survey in surveys.items() if headings[index] or not survey.is_empty}
     habits = Habits.of(list(surveys.values()), body.separator)
     names = {index: plain_name(headings[index]) for index in surveys}
@@ -45,12 +59,14 @@ def _readings(body: Body) -> list[tuple[int, Reading]]:
         if not name or name in taken:
             name = unused(name or f"column_{position}", {*taken, *names.values()})
         taken.add(name)
-        reading = choose_reading(survey, Column(name, "", headings[index]), habits)
-        readings.append((index, reading))
-        if reading.keeps_text:
+        heading = headings[index]
+        is_distinct = heading and heading.lower() not in {each.lower() for each in headings[:index]}
+        column = Column(name, "", heading, label=heading if is_distinct and len(heading) <= _MAX_LABEL else name)
+        readings.append((index, choose_reading(survey, column, habits)))
+        if column.keeps_text:
             taken.add(twin := unused(f"{name.rstrip('_')}_text", {*taken, *names.values()}))
-            reading.column.doubts[-1] += f". {twin} has the cells as written"
-            readings.append((index, Reading(Column(twin, "TEXT"), "TEXT", as_text)))
+            column.doubts[-1] += f". {twin} has the cells as written"
+            readings.append((index, Reading(Column(twin, "TEXT", label=twin, is_twin=True), "TEXT", as_text)))
     return readings
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..clock import clock
@@ -11,6 +11,8 @@ MAX_COLUMNS = 900  # SQLite allows 2,000, and each may get a twin that holds its
 
 Row = tuple[int, list[str]]
 """A line number, and the cells as they were written."""
+Reader = Callable[[str], object]
+"""Gives a cell's value, or None if it has none."""
 
 
 class UnreadableError(Exception):
@@ -35,6 +37,15 @@ class Column:
     """How it was read."""
     doubts: list[str] = field(default_factory=list)
     """What may make an answer wrong. They are told again with each query that names the column."""
+    label: str = ""
+    """Its name in the description and in a DataFrame: the heading, unless that is blank or repeated."""
+    read: Reader | None = None
+    keeps_text: bool = False
+    """Whether the values lose something, so that the cells as written need a twin column."""
+    is_twin: bool = False
+    is_truth: bool = False
+    is_in_hours: bool = False
+    ignores_case: bool = False
 
 
 @dataclass
@@ -45,7 +56,22 @@ class Table:
     columns: list[Column] = field(default_factory=list)
     rows: int | None = None
     notes: list[str] = field(default_factory=list)
+    """What was left out. They are told once: in the description, or else when the table is first used."""
     doubts: list[str] = field(default_factory=list)
+    is_introduced: bool = False
+
+    def column_doubts(self) -> list[str]:
+        return [f"{column.label}: {doubt}." for column in self.columns for doubt in column.doubts]
+
+
+def by_name(tables: Sequence[Table]) -> dict[str, list[Column]]:
+    """The tables' columns under their names and their labels, in lower case."""
+    columns: dict[str, list[Column]] = {}
+    for table in tables:
+        for column in table.columns:
+            for name in {column.name.strip('"').lower(), column.label.lower()}:
+                columns.setdefault(name, []).append(column)
+    return columns
 
 
 def check_time() -> None:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .database import Database
-from .hints import QueryError, explain
+from .literals import respell_literals
+from .model import by_name
 from .names import plain_name, quoted
 from .tokens import Statement, split_statements, unquoted
 
@@ -18,6 +19,10 @@ _MAX_MENDS = 200
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 _OUTSIDE_TRANSACTIONS = {"begin", "commit", "end", "rollback", "vacuum", "attach", "detach"}
 _BEFORE_A_VALUE = {"=", "==", "!=", "<>", "<", ">", "<=", ">=", "||", "like", "glob", "is", "then", "else", "between"}
+
+
+class QueryError(Exception):
+    """Its text is one line."""
 
 
 def parse(sql: str) -> list[Statement]:
@@ -40,11 +45,14 @@ def all_or_nothing(database: Database, statements: list[Statement]) -> Iterator[
         try:
             yield
         except sqlite3.Error as error:
+            from .hints import explain
+
             raise QueryError(f"SQL error: {explain(str(error), statements, database)}") from None
 
 
 def execute(database: Database, statement: Statement) -> sqlite3.Cursor:
     for _ in range(_MAX_MENDS):
+        respell_literals(statement, by_name(database.tables_in(statement.words())))
         try:
             return database.connection.execute(_text(statement))
         except sqlite3.OperationalError as error:
@@ -83,13 +91,14 @@ def _mend_column(statement: Statement, refused: str, database: Database) -> None
         plain_name(column.heading): column.name for table in database.tables[::-1] for column in table.columns[::-1]
     }
     places, words = statement.places(), statement.words()
+    labels = {label: named[0].name for label, named in by_name(database.tables_in(words)).items()}
     for index, word in enumerate(words):
         name = unquoted(word)
         if word.startswith("'") or not f".{refused}".endswith(f".{name}"):
             continue
         if word.startswith('"') and _stands_for_value(words, index) and not _is_heading(name, database):
             statement.tokens[places[index]] = "'" + name.replace("'", "''") + "'"
-        elif known := columns.get(plain_name(name)):
+        elif known := labels.get(name.lower()) or columns.get(plain_name(name)):
             statement.tokens[places[index]] = known
 
 
