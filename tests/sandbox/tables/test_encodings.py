@@ -35,7 +35,8 @@ def test_no_encoding_is_guessed_and_a_named_one_serves_sql_and_pandas(sandbox):
     refused = sandbox.run(describe_block([file]), [file])
     assert (refused.status, refused.stderr) == (
         "error",
-        "t.csv can't be read: line 1 isn't UTF-8 text. Name its encoding with --encoding, such as gbk or cp1252.\n",
+        "t.csv can't be read: line 1 has a NUL, or isn't UTF-8. "
+        "Name its encoding with --encoding, such as gbk or cp1252.\n",
     )
     code = "import pandas; pandas.read_csv('t.csv')['销量'].sum(), sql('SELECT sum(销量) FROM t').iloc[0, 0]"
     assert sandbox.run(code, [file.in_utf8("gbk")]).value == "(535, 535)"

@@ -180,7 +180,10 @@ def test_a_title_among_the_rows_is_named(folder):
         (CLEAN.replace("Pen,3,1.5", "Pen, red, fine,3,1.5"), "line 2 has 5 cells and the header has 3"),
         ("item,price\nPen,1,5\nInk,2,25\nPad,3,75\n", "line 2 has 3 cells and the header has 2"),
         (CLEAN.replace("Ink", '"Ink'), "a quotation mark on line 3 isn't closed"),
-        (CLEAN.replace("Ink", "Café").encode("cp1252"), "line 3 isn't UTF-8 text. Name its encoding with --encoding"),
+        (
+            CLEAN.replace("Ink", "Café").encode("cp1252"),
+            "line 3 has a NUL, or isn't UTF-8. Name its encoding with --encoding",
+        ),
         ("", "it is empty"),
         ("\n,,\n", "it is empty"),
         ("<html><table>", "a web page"),

@@ -80,7 +80,8 @@ class Database:
     def frame_names(self) -> dict[str, Table]:
         """Each table's names in Python. The first is the one that the description gives."""
         named = {f"df_{plain_name(table.name).strip('_')}": table for table in reversed(self.tables)}
-        return ({"df": self.tables[0]} if len(self.tables) == 1 else {}) | named
+        main = _without_notes(self.tables)
+        return ({"df": main[0]} if len(main) == 1 else {}) | named
 
     def own_tables(self) -> list[str]:
         """Those that the main database has now, with any that queries made."""
@@ -158,10 +159,10 @@ class Database:
             yield table
 
     def _name_after_file(self, found: list[Table], stem: str) -> None:
-        """A workbook's only table needs no sheet in its name. A sheet with one column of text is just a note."""
+        """A workbook's only table needs no sheet in its name."""
         if not found:
             raise UnreadableError("it is empty")
-        real = [table for table in found if [column.kind for column in table.columns] != ["TEXT"]] or found
+        real = _without_notes(found)
         if len(real) == 1 and self._free(stem) == stem:
             old, real[0].name = real[0].name, stem
             self.connection.execute(f"ALTER TABLE {old} RENAME TO {stem}")
@@ -226,6 +227,11 @@ def _collector_off() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def _without_notes(tables: list[Table]) -> list[Table]:
+    """A table of one column of text, such as a cover sheet, is just a note beside any others."""
+    return [table for table in tables if [column.kind for column in table.columns] != ["TEXT"]] or tables
 
 
 def _stem(name: str) -> str:

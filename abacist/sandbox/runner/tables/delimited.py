@@ -53,7 +53,7 @@ def _chunks(path: Path) -> Iterator[list[str]]:
             if "\0" in "".join(lines):
                 number = next(number for number, line in enumerate(lines, count + 1) if "\0" in line)
                 raise UnreadableError(
-                    f"line {number} isn't UTF-8 text. Name its encoding with --encoding, such as gbk or cp1252"
+                    f"line {number} has a NUL, or isn't UTF-8. Name its encoding with --encoding, such as gbk or cp1252"
                 )
             count += len(lines)
             yield lines

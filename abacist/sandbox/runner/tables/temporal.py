@@ -14,7 +14,7 @@ from .times import read_hours, read_time
 _MOST = 0.8
 _ZONE = re.compile(rf":\d\d(?:\.\d+)? ?({dates.ZONE})(?=\0|$)")
 # What a heading says of cells that could be plain numbers, or times of day.
-_DATE = re.compile(r"(?:\w+_)?(?<!to_)date|date_of_\w+|datum|fecha|\w*日期")
+_DATE = re.compile(r"(?:\w+_)?(?<!to_)date|date_of_\w+|datum|fecha|timestamp|datetime|\w*日期|时间")
 _DATE_WORD = re.compile(r"date|day|time|birth|日|时间|時間|(?:^|_)(?:dt|dob|at|on)$")
 _MONTH_WORD = re.compile(r"(?:^|_)(?:(?:year|yr)?_?month|period|yyyymm|ym|monat)$|月份$|年月$|月度$|期间$|^月$")
 _CODE_WORD = re.compile(
