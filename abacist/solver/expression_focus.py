@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from abacist.solver.algebra.factoring import Factors
+from abacist.solver.algebra.precise import Point
 from abacist.solver.algebra.signs import is_never_negative
 from abacist.solver.algebra.written import numeral, written
 from abacist.solver.focus import Focus
 from abacist.solver.state import Move
-from abacist.solver.tree import UNSTATED, Call, Expr, Rational, Sym, substitute
+from abacist.solver.tree import UNSTATED, ZERO, Call, Expr, Rational, Relation, Sym, substitute
 
 
 class Setting(NamedTuple):
@@ -21,12 +22,16 @@ class Setting(NamedTuple):
     adds_fractions: bool = False  # it is a sum of fractions, so the answer should be one fraction
     non_negative: frozenset[Expr] = frozenset()
     variable: Sym = UNSTATED
+    typical: tuple[tuple[Sym, Rational], ...] = ()  # a point of the domain, at which new logarithms must have a value
 
     def number(self, value: Rational) -> Expr:
         return numeral(value, self.in_decimals)
 
     def product(self, factors: Factors) -> Expr:
         return written(factors, self.in_decimals)
+
+    def is_typically_negative(self, expr: Expr) -> bool:
+        return Point(dict(self.typical)).satisfies(Relation("<", expr, ZERO))
 
     def is_non_negative(self, expr: Expr) -> bool:
         return is_never_negative(substitute(expr, {known: Call("abs", known) for known in self.non_negative}))

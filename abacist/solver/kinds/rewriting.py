@@ -26,6 +26,7 @@ from abacist.solver.rules.expressions.base import Goal, offers, worked
 from abacist.solver.solution import Step
 from abacist.solver.state import Case, say
 from abacist.solver.tree import (
+    LOGS,
     ZERO,
     Add,
     Div,
@@ -34,7 +35,9 @@ from abacist.solver.tree import (
     Neg,
     Num,
     Pow,
+    Rational,
     Relation,
+    Sym,
     TooLargeError,
     UndefinedError,
     literal,
@@ -125,7 +128,20 @@ def setting_of(problem: Problem) -> Setting:
         adds_fractions=bool(terms) and all(isinstance(term, Div) for term in terms),
         non_negative=frozenset() if problem.is_complex else non_negative_parts(expr) | problem.positive,
         variable=problem.variable,
+        typical=() if expr.kinds.isdisjoint(LOGS) else _typical_point(expr),
     )
+
+
+def _typical_point(expr: Expr) -> tuple[tuple[Sym, Rational], ...]:
+    """The point of the domain that makes most of its letters and sums positive, as a textbook takes them to be."""
+    wanted = restrictions(expr)
+    parts = [Relation(">", node, ZERO) for node in dict.fromkeys(walk(expr)) if isinstance(node, Sym | Add)]
+    scored = []
+    for values in islice(sample_points([expr], expr.symbols, wanted), 30):
+        with suppress(ArithmeticError):
+            if (point := Point(values)).satisfies(*wanted):
+                scored.append((sum(map(point.satisfies, parts)), sum(values.values()), tuple(values.items())))
+    return max(scored, key=lambda entry: entry[:2])[2] if scored else ()
 
 
 def _with_real_roots(expr: Expr, in_fraction: bool = False) -> Expr:

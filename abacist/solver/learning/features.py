@@ -34,6 +34,7 @@ from abacist.solver.tree import (
 Features: TypeAlias = list[float]
 
 _FOCUS_KINDS = ("line", "settled", "system", "derivative", "integral", "returning", "recurring", "ode")
+_OPERATIONS = ("Integral", "Derivative")
 _FAMILIES = (
     dict.fromkeys(LOGS, "log")
     | dict.fromkeys(INVERSE_TRIG, "inverse")
@@ -58,7 +59,7 @@ def state_features(problem: Problem, unfinished: list[Focus]) -> Features:
         return [0.0] * STATE_SIZE
     focus = unfinished[0]
     lines = [line for each in unfinished for line in each.case.lines]
-    pending = [] if problem.kind == "equations" else [node for line in lines for node in _operations(line)]
+    pending = [node for line in lines if not line.kinds.isdisjoint(_OPERATIONS) for node in _operations(line)]
     subject = focus.subject
     left, right = subject.children if isinstance(subject, Relation) else (subject, ZERO)
     unknowns = _unknowns(focus)
@@ -80,7 +81,7 @@ def state_features(problem: Problem, unfinished: list[Focus]) -> Features:
         not right.symbols.isdisjoint(unknowns),
         isinstance(subject, Relation) and subject.op != "=",
         focus.is_ready,
-        problem.kind == "ode",
+        any(isinstance(part, Relation) and "Derivative" in part.kinds for part in problem.parts),
     ]
     return [
         *(float(focus.kind == kind) for kind in _FOCUS_KINDS),

@@ -14,6 +14,7 @@ from safetensors.numpy import save
 
 from abacist.errors import InputError
 from abacist.solver.learning.features import FINISHES, MOVE_SIZE, STATE_SIZE, Features
+from abacist.storage import check_version, write_file
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("weights.safetensors")
@@ -30,10 +31,10 @@ class Networks:
 
     @classmethod
     def untrained(cls, rules: list[str], seed: int = 0) -> Self:
-        random = np.random.default_rng(seed)
+        rng = np.random.default_rng(seed)
         shapes = _shapes(len(rules))
         scales = {name: 1 / np.sqrt(shape[0]) if len(shape) > 1 else 0.0 for name, shape in shapes.items()}
-        return cls({name: (scales[name] * random.uniform(-1, 1, shapes[name])).astype("f4") for name in shapes}, rules)
+        return cls({name: (scales[name] * rng.uniform(-1, 1, shapes[name])).astype("f4") for name in shapes}, rules)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -44,17 +45,14 @@ class Networks:
             version, rules = int(details["format_version"]), json.loads(details["rules"])
         except (OSError, SafetensorError, KeyError, ValueError) as error:
             raise InputError(f"{path} is not a file of solver weights: {error}") from None
-        if version > FORMAT_VERSION:
-            raise InputError(f"{path} was made by a newer Abacist. Upgrade, or train again.")
+        check_version(path, version, FORMAT_VERSION)
         if {name: array.shape for name, array in weights.items()} != _shapes(len(rules)):
             raise InputError(f"{path} holds networks of the wrong shape. Train again.")
         return cls(weights, rules, details.get("command", ""))
 
     def save(self, path: Path) -> None:
         details = {"format_version": str(FORMAT_VERSION), "rules": json.dumps(self.rules), "command": self.command}
-        draft = path.with_name(path.name + ".part")
-        draft.write_bytes(save(self.weights, details))
-        draft.replace(path)
+        write_file(path, save(self.weights, details))
 
     @cached_property
     def rows(self) -> dict[str, int]:

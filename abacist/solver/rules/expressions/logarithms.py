@@ -167,37 +167,34 @@ def coefficient_as_exponent(node: Mul | Div | Neg, setting: Setting) -> Rewrites
 def logarithm_of_quotient(node: Call, setting: Setting) -> Rewrites:
     sign, top, bottom = term_of(node.argument)
     if _is_log(node) and bottom:
-        line = _of(node, Term(sign, top).tree()) - _of(node, product(bottom))
+        line = _of(node, _positive(Term(sign, top).tree(), setting)) - _of(node, _positive(product(bottom), setting))
         yield say("Quotient rule: the logarithm of a quotient is the difference of the logarithms"), line
 
 
 @rewriting({"expand log_5(25ab)": "log₅(25) + log₅(a) + log₅(b)"})
 def logarithm_of_product(node: Call, setting: Setting) -> Rewrites:
-    sign, top, _ = term_of(node.argument)
+    top = term_of(node.argument).top
     if not _is_log(node) or len(top) < 2:
         return
-    factors = list(top)
-    if sign < 0:
-        signed = [place for place, factor in enumerate(top) if not setting.is_non_negative(factor)]
-        if not signed:
-            return
-        factors[signed[0]] = _opposite(top[signed[0]])
-    line = Add(*(_of(node, factor) for factor in factors))
+    line = Add(*(_of(node, _positive(factor, setting)) for factor in top))
     yield say("Product rule: the logarithm of a product is the sum of the logarithms"), line
 
 
-def _opposite(factor: Expr) -> Expr:
-    return in_descending_order(map(negated, factor.children)) if isinstance(factor, Add) else Neg(factor)
+def _positive(factor: Expr, setting: Setting) -> Expr:
+    """It or its opposite, whichever has a logarithm: ln(4 - x²) holds 2 - x, not x - 2."""
+    if not setting.is_typically_negative(factor):
+        return factor
+    if isinstance(factor, Pow):
+        return Pow(_positive(factor.base, setting), factor.exponent)
+    return in_descending_order(map(negated, factor.children)) if isinstance(factor, Add) else negated(factor)
 
 
 @rewriting({"expand log_2(x^5)": "5log₂(x)", "expand ln(sqrt(x))": "(1/2)ln(x)"})
 def logarithm_of_power(node: Call, setting: Setting) -> Rewrites:
-    if (
-        _is_log(node)
-        and isinstance(power := node.argument, Pow)
-        and (power.base.symbols or setting.is_non_negative(power.base))
-    ):
-        yield say("Power rule: the exponent comes to the front"), product([power.exponent, _of(node, power.base)])
+    power = node.argument.inner if isinstance(node.argument, Neg) else node.argument
+    if _is_log(node) and isinstance(power, Pow):
+        line = product([power.exponent, _of(node, _positive(power.base, setting))])
+        yield say("Power rule: the exponent comes to the front"), line
 
 
 @rewriting({"expand ln(x^2 - 9)": "ln((x + 3)(x - 3))", "expand log_2(12x)": "log₂(4·3) + log₂(x)"})

@@ -241,7 +241,12 @@ def power_of_power(node: Pow, setting: Setting) -> Rewrites:
         return
     if index_of(node.base) and isinstance(literal(node.exponent), int) and not (setting.in_exponents and node.symbols):
         return  # a power of a root
-    if not index_of(node) or index_of(node.base) or setting.in_exponents or node.base.exponent.symbols:
+    if (
+        not index_of(node)
+        or index_of(node.base)
+        or (setting.in_exponents and node.symbols)
+        or node.base.exponent.symbols
+    ):
         yield say("To raise a power to a power, multiply the exponents"), power
 
 
