@@ -42,6 +42,10 @@ def test_training_gives_weights_that_can_be_saved_and_used(tmp_path):
 def test_newer_or_damaged_weights_are_refused(tmp_path):
     save_file(load_networks().weights, tmp_path / "newer", {"format_version": "99", "rules": "[]"})
     (tmp_path / "damaged").write_text("not weights")
-    for name, message in [("newer", "newer Abacist"), ("damaged", "not a file of solver"), ("absent", "not a file of")]:
+    for name, message in [
+        ("newer", "Upgrade Abacist"),
+        ("damaged", "not a file of solver"),
+        ("absent", "not a file of"),
+    ]:
         with pytest.raises(InputError, match=message):
             Networks.load(tmp_path / name)

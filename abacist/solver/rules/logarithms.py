@@ -8,6 +8,7 @@ from abacist.solver.algebra.signs import is_positive
 from abacist.solver.algebra.terms import Monomial, Terms, as_tree, build
 from abacist.solver.focus import Line
 from abacist.solver.rules.base import Effect, rule
+from abacist.solver.rules.expressions.logarithms import joined_argument
 from abacist.solver.state import Move, becomes, say
 from abacist.solver.tree import (
     LOGS,
@@ -23,7 +24,6 @@ from abacist.solver.tree import (
     log,
     magnitude,
     number,
-    product,
     substitute,
     total,
 )
@@ -66,7 +66,7 @@ def _combined(side: Expr, base: Expr) -> Expr:
     logs = _log_terms(side)
     if not logs:
         return side
-    inside = tidy(product(monomial[0][0].children[0] ** value for monomial, value in logs.items()))
+    inside = tidy(joined_argument([(number(k), call) for monomial, k in logs.items() if (call := _lone_log(monomial))]))
     return total([log(inside, base), build({m: value for m, value in terms_of(side).items() if m not in logs})])
 
 

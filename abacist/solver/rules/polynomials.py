@@ -1,10 +1,9 @@
 """Quadratics and higher powers."""
 
-import math
 from collections.abc import Iterator
 
 from abacist.solver.algebra.domains import non_zero
-from abacist.solver.algebra.factoring import Factors, common_factor, factorise, rational_root
+from abacist.solver.algebra.factoring import Factors, common_factor, factorise
 from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import (
     expand,
@@ -16,11 +15,13 @@ from abacist.solver.algebra.normal import (
     tidy,
     without_bars,
 )
-from abacist.solver.algebra.polynomials import Dense, dense, from_dense, long_division, quadratic_parts
+from abacist.solver.algebra.polynomials import dense, quadratic_parts
 from abacist.solver.algebra.signs import is_negative, is_never_negative, is_positive
 from abacist.solver.algebra.terms import Terms, build, build_term, holds, leading_coefficient
+from abacist.solver.expression_focus import Setting
 from abacist.solver.focus import Line
 from abacist.solver.rules.base import Effect, rule
+from abacist.solver.rules.expressions import factoring
 from abacist.solver.state import Aside, Move, becomes, impossible, say, splits
 from abacist.solver.tree import (
     IMAGINARY,
@@ -40,8 +41,16 @@ from abacist.solver.tree import (
     product,
     ratio,
     sqrt,
-    substitute,
     total,
+)
+
+_HIGHER_DEGREE_METHODS = (
+    factoring.difference_of_squares,
+    factoring.sum_of_cubes,
+    factoring.perfect_square,
+    factoring.factor_trinomial,
+    factoring.factor_by_grouping,
+    factoring.factor_theorem,
 )
 
 
@@ -75,7 +84,7 @@ def factor(at: Line) -> Iterator[Move]:
     if terms != expanded_terms(at.left) or any(holds(at.x, *factor) for factor in common_factor(terms)[0]):
         return
     values = dense(at.left, at.x)
-    if values and len(values) > 3 and (move := _factor_higher_degree(at, values)):
+    if values and len(values) > 3 and (move := _factor_higher_degree(at)):
         yield move
         return
     if (
@@ -113,35 +122,14 @@ def _pattern(terms: Terms, found: Factors) -> str:
     )
 
 
-def _factor_higher_degree(at: Line, values: Dense) -> Move | None:
-    stride = math.gcd(*(k for k, value in enumerate(values) if value))
-    if stride > 1 and len(values) > stride + 1:
-        inner = factorise(from_dense(values[::stride], at.x))
-        if _count(inner, at) > 1:
-            line = equation(substitute(inner.tree(), {at.x: at.x**stride}))
-            return becomes(say("Factor it as a polynomial in {}", at.x**stride), line, factor=ONE)
-    if len(values) == 4 and all(values) and values[0] * values[3] == values[1] * values[2]:
-        return _group_in_pairs(at, values)
-    _, whole = primitive(terms_of(at.left))
-    root = rational_root([whole.get(((at.x, k),) if k else (), 0) for k in range(len(values) - 1, -1, -1)])
-    if root is None:
-        return None
-    divisor: Dense = [root.denominator, -root.numerator]
-    line = equation(from_dense(divisor, at.x) * from_dense(long_division(values, divisor)[0], at.x))
-    if stride == 3 == len(values) - 1:
-        return becomes(say(f"Factor the {'sum' if root < 0 else 'difference'} of cubes"), line, factor=ONE)
-    words = "Of the possible rational roots, {} works, so divide out the factor {}"
-    return becomes(say(words, equation(at.x, root), from_dense(divisor, at.x)), line, factor=ONE, awkwardness=0.5)
-
-
-def _group_in_pairs(at: Line, values: Dense) -> Move:
-    pair = terms_of(from_dense(values[:2], at.x))
-    first, shared = primitive(pair, values[0])
-    second = ratio(first * values[2], values[0])
-    grouped = total(product([part, build(shared)]) for part in (tidy(first * at.x**2), number(second)))
-    aside = Aside(say("Group the terms in pairs"), (equation(grouped),))
-    line = equation(build(shared) * from_dense([first, 0, second], at.x))
-    return becomes(say("Take out the common factor {}", build(shared)), line, factor=ONE, asides=(aside,))
+def _factor_higher_degree(at: Line) -> Move | None:
+    """By the rules that factor an expression."""
+    for method in _HIGHER_DEGREE_METHODS:
+        if lines := [line for line in method.lines(at.left, Setting()) if not isinstance(line, Aside)]:
+            *asides, last = (Aside(words, (equation(form),)) for words, form in lines)
+            is_trial = method is factoring.factor_theorem
+            return becomes(last.reason, *last.lines, factor=ONE, asides=tuple(asides), awkwardness=0.5 * is_trial)
+    return None
 
 
 @rule(

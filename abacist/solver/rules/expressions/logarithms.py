@@ -1,5 +1,7 @@
 """The laws of logarithms, both ways. Expanding takes each new argument to be positive, and the answer says so."""
 
+from collections.abc import Sequence
+
 from abacist.solver.algebra.integers import exact_log, prime_powers, simplest_base, whole_power
 from abacist.solver.algebra.normal import rational, tidy
 from abacist.solver.algebra.written import (
@@ -120,20 +122,25 @@ def condense_logarithms(node: Add, setting: Setting) -> Rewrites:
             return
 
 
+def joined_argument(multiples: Sequence[tuple[Expr, Call]]) -> Expr:
+    """The u for which log u is the sum of these multiples of logarithms."""
+    powers = [(term_of(times).sign, _power(call.argument, times)) for times, call in multiples]
+    return Term(1, *(tuple(power for sign, power in powers if sign == side) for side in (1, -1))).tree()
+
+
 def _condensed(multiples: list[tuple[Expr, Call]]) -> Rewrites:
-    call = multiples[0][1]
-    powers = [(term_of(times).sign, _power(each.argument, times)) for times, each in multiples]
+    signs = [term_of(times).sign for times, _ in multiples]
     if any(literal(times) not in (1, -1) for times, _ in multiples):
-        line = total(_of(call, power) if sign > 0 else -_of(call, power) for sign, power in powers)
+        logs = [_of(call, _power(call.argument, times)) for times, call in multiples]
+        line = total(each if sign > 0 else -each for sign, each in zip(signs, logs, strict=True))
         yield say("Power rule: move each coefficient into its logarithm as an exponent"), line
-    top, bottom = (tuple(power for sign, power in powers if sign == side) for side in (1, -1))
-    if not bottom:
+    if -1 not in signs:
         words = "Product rule: a sum of logarithms is the logarithm of the product"
-    elif len(powers) == 2:
+    elif len(signs) == 2:
         words = "Quotient rule: a difference of logarithms is the logarithm of the quotient"
     else:
         words = "Product and quotient rules: what is added multiplies, and what is subtracted divides"
-    yield say(words), _of(call, Term(1, top, bottom).tree())
+    yield say(words), _of(multiples[0][1], joined_argument(multiples))
 
 
 def _power(argument: Expr, times: Expr) -> Expr:
