@@ -9,7 +9,7 @@ from abacist.solver.conclusions.forms import is_divided, is_expanded
 from abacist.solver.kinds.rewriting import Rewriting
 from abacist.solver.problem import Problem
 from abacist.solver.rules.expressions.base import Goal
-from abacist.solver.rules.expressions.goals import EXPAND, LONG_DIVISION
+from abacist.solver.rules.expressions.goals import EXPAND, LONG_DIVISION, SYNTHETIC_DIVISION
 from abacist.solver.tree import Expr, product
 
 
@@ -18,7 +18,9 @@ class Dividing(Rewriting):
     form = "a quotient and a remainder"
 
     def goal(self, problem: Problem) -> Goal:
-        return EXPAND if _is_by_one_term(problem) else LONG_DIVISION
+        if _is_by_one_term(problem):
+            return EXPAND
+        return SYNTHETIC_DIVISION if "synthetic" in problem.technique else LONG_DIVISION
 
     def has_form(self, problem: Problem, answer: Expr) -> bool:
         return is_expanded(answer) if _is_by_one_term(problem) else is_divided(answer, problem.variable)

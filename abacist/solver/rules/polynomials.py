@@ -128,7 +128,10 @@ def _factor_higher_degree(at: Line) -> Move | None:
         if lines := [line for line in method.lines(at.left, Setting()) if not isinstance(line, Aside)]:
             *asides, last = (Aside(words, (equation(form),)) for words, form in lines)
             is_trial = method is factoring.factor_theorem
-            return becomes(last.reason, *last.lines, factor=ONE, asides=tuple(asides), awkwardness=0.5 * is_trial)
+            claims = tuple((at.left, form) for _, form in lines[:-1])
+            return becomes(
+                last.reason, *last.lines, factor=ONE, claims=claims, asides=tuple(asides), awkwardness=0.5 * is_trial
+            )
     return None
 
 

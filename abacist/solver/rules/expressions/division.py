@@ -1,9 +1,10 @@
 """Long division of polynomials, and partial fractions."""
 
 from abacist.solver.algebra.factoring import as_fraction, factorise
+from abacist.solver.algebra.integers import checked
 from abacist.solver.algebra.normal import expand, expanded_terms, primitive
 from abacist.solver.algebra.partial_fractions import decompose
-from abacist.solver.algebra.polynomials import MAX_DENSE_DEGREE, coefficients, degree_in
+from abacist.solver.algebra.polynomials import MAX_DENSE_DEGREE, coefficients, degree_in, dense, from_dense
 from abacist.solver.algebra.terms import build, leading_coefficient
 from abacist.solver.algebra.written import Term, factors_of, in_descending_order, multiplied_out, term_of
 from abacist.solver.expression_focus import Setting
@@ -21,6 +22,7 @@ from abacist.solver.tree import (
     addends,
     equation,
     product,
+    ratio,
     total,
 )
 
@@ -44,10 +46,12 @@ def _over(top: Expr, bottom: Expr) -> Expr:
         return ZERO
     terms = expanded_terms(top)
     scale, whole = primitive(terms, leading_coefficient(terms) if len(terms) == 1 else 1)
-    if scale.denominator == 1 or any(isinstance(node, Num) for node in addends(top) if "Div" not in top.kinds):
-        return Term(term_of(top).sign, term_of(top).top, (bottom,)).tree()
-    above = expand(build(whole) * abs(scale.numerator))
-    return Term(1 if scale > 0 else -1, (above,), (Num(scale.denominator), bottom)).tree()
+    if scale.denominator == 1 or "Div" not in top.kinds:
+        sign, above, below = term_of(top)
+        return Term(sign, above, (*below, bottom)).tree()
+    return Term(
+        1 if scale > 0 else -1, (expand(build(whole) * abs(scale.numerator)),), (Num(scale.denominator), bottom)
+    ).tree()
 
 
 @rewriting({"divide (6x^2 - 25x - 20)/(6x + 5)": "x - 5 + 5/(6x + 5)"})
@@ -77,6 +81,29 @@ def long_division(node: Div | Mul, setting: Setting) -> Rewrites:
         yield say(words, *shown, times, taken, rest), total([*quotient, _over(rest, divisor)])
 
 
+@rewriting({"use synthetic division to divide (x^3 - 5x + 4)/(x - 2)": "x² + 2x - 1 + 2/(x - 2)"})
+def synthetic_division(node: Div, setting: Setting) -> Rewrites:
+    x = setting.variable
+    top, bottom = dense(node.top, x), dense(node.bottom, x)
+    if not top or not bottom or len(bottom) != 2 or len(top) < 2:
+        return
+    zero = ratio(-bottom[1], bottom[0])
+    c, row = setting.number(zero), [top[0]]
+    words = "The divisor is zero at {}. List the coefficients of the dividend, with 0 for each missing power"
+    yield Aside(say(words, equation(x, c)), tuple(map(setting.number, top)))
+    yield Aside(say("Bring down the first"), (setting.number(top[0]),))
+    for value in top[1:]:
+        last = setting.number(row[-1])
+        row.append(checked(row[-1] * zero + value))
+        reason = say("Multiply {} by {}, and add {}", last, c, setting.number(value))
+        yield Aside(reason, tuple(map(setting.number, row)))
+    quotient = _descending(from_dense([ratio(value, bottom[0]) for value in row[:-1]], x), x, setting)
+    words = "The last number is the remainder, and the others"
+    words += " are" if bottom[0] == 1 else f", divided by {bottom[0]}, are"
+    remainder = _over(setting.number(row[-1]), _descending(node.bottom, x, setting))
+    yield say(words + " the coefficients of the quotient"), total([quotient, remainder])
+
+
 def is_partial_fraction(term: Expr, x: Sym) -> bool:
     """Whether it is a power of one irreducible polynomial, under something of lower degree than that polynomial."""
     found = factors_of(term)
@@ -87,7 +114,7 @@ def is_partial_fraction(term: Expr, x: Sym) -> bool:
     return above is not None and above < (degree_in(below[0], x) or 0)
 
 
-@rewriting({"partial fractions of (3x - 1)/(x^2 - 5x + 6)": "8/(x - 3) - 5/(x - 2)"})
+@rewriting({"partial fractions of (3x - 1)/(x^2 - 5x + 6)": "A = -5, B = 8"})
 def split_into_partial_fractions(node: Div | Mul | Pow, setting: Setting) -> Rewrites:
     x = setting.variable
     top, bottom = as_fraction(node)

@@ -95,7 +95,9 @@ def sign_into_numerator(node: Neg, setting: Setting) -> Rewrites:
 
 @rewriting({"simplify y/2 + 2/3": "(3y + 4)/6"})
 def make_one_fraction(node: Add, setting: Setting) -> Rewrites:
-    if setting.adds_fractions and all(map(_is_fraction, node.children)) and "i" not in node.kinds:
+    bottoms = [term_of(term).bottom if _is_fraction(term) else () for term in node.children]
+    are_numbers = all(len(bottom) == 1 and isinstance(bottom[0], Num) for bottom in bottoms)
+    if setting.adds_fractions and node.symbols and are_numbers and "i" not in node.kinds:
         yield from _over_one_denominator(node)
 
 
@@ -214,7 +216,7 @@ def _with_number_out(expr: Expr) -> Factors:
     return Factors(common, {Add(*(written(Factors(ratio(p.coefficient, common), p.powers)) for p in parts)): 1})
 
 
-@rewriting({"divide (10d^2 - 5d - 2)/(5d)": "10d²/(5d) - 5d/(5d) - 2/(5d)"})
+@rewriting({"divide (10x^2 - 5x - 2)/(5x)": "10x²/(5x) - 5x/(5x) - 2/(5x)"})
 def split_fraction(node: Div, setting: Setting) -> Rewrites:
     if isinstance(node.top, Add) and not any(isinstance(base, Add) for base in factors_of(node.bottom).powers):
         parts = (negated(t.inner / node.bottom) if isinstance(t, Neg) else t / node.bottom for t in node.top.children)

@@ -116,6 +116,8 @@ EXPAND = Goal(
 
 LONG_DIVISION = Goal((_whole(division.long_division),))
 
+SYNTHETIC_DIVISION = Goal((_whole(division.synthetic_division, division.long_division),))
+
 PARTIAL_FRACTIONS = Goal(
     (
         Phase((division.long_division, division.split_into_partial_fractions), reach=Add | Neg),

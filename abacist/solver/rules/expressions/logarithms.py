@@ -95,7 +95,7 @@ def quotient_of_logarithms(node: Div, setting: Setting) -> Rewrites:
             yield say("By the change-of-base formula this is one logarithm"), Call("log", argument, base)
 
 
-@rewriting({"condense log_2(x) + log_4(y)": "log₂(x) + log₂(y)/2"})
+@rewriting({"condense log_2(x) + log_4(y)": "log₂(x) + (1/2)log₂(y)"})
 def one_base(node: Add, setting: Setting) -> Rewrites:
     found = {term: pair for term in node.children if (pair := as_multiple(term))}
     bases = {literal(call.base) or 0 for _, call in found.values()}
@@ -204,7 +204,7 @@ def logarithm_of_power(node: Call, setting: Setting) -> Rewrites:
         yield say("Power rule: the exponent comes to the front"), line
 
 
-@rewriting({"expand ln(x^2 - 9)": "ln((x + 3)(x - 3))", "expand log_2(12x)": "log₂(4·3) + log₂(x)"})
+@rewriting({"expand ln(x^2 - 9)": "ln((x - 3)(x + 3))", "expand log_2(12x)": "log₂(4·3) + log₂(x)"})
 def factor_in_logarithm(node: Call, setting: Setting) -> Rewrites:
     if not _is_log(node):
         return

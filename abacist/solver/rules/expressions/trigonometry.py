@@ -162,7 +162,8 @@ def _expanded_angle(node: Call) -> Rewrites:
         times = next((k for k in (2, 3) if not times % k), 1)
         part = tidy(node.argument / times)
         for form in multiple_angle(node.name, times, part)[-1:]:
-            form = 2 * Call("tan", part) / (1 - Call("tan", part) ** 2) if node.name == "tan" else tidy(form)
+            form = total(written(factors_of(term)) for term in addends(form))
+            form = 2 * Call("tan", part) / (1 - Call("tan", part) ** 2) if node.name == "tan" else form
             yield say(f"Use the {'double' if times == 2 else 'triple'}-angle formula"), form
 
 
