@@ -8,32 +8,27 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import TypeAlias
 
-from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.domains import kinks, restrictions
 from abacist.solver.algebra.normal import expand
+from abacist.solver.algebra.periods import repeating_period
 from abacist.solver.algebra.polynomials import is_rational_in
-from abacist.solver.algebra.precise import Point, Value, close, constant_value, divide, sign_of
+from abacist.solver.algebra.precise import Point, Value, close, constant_value, divide, inexact, sign_of
 from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.families import counts_between, repeating_period
+from abacist.solver.conclusions.families import counts_between
 from abacist.solver.conclusions.number_line import cells_of
 from abacist.solver.conclusions.samples import plain_points, sample_points
 from abacist.solver.conclusions.zeros import solved_quietly, turning_points
 from abacist.solver.tree import (
-    HYPERBOLIC,
     MIRRORED,
-    TRIG,
     ZERO,
-    Call,
     Expr,
-    Pow,
     Relation,
     Sym,
     TooLargeError,
     UndefinedError,
     fresh_symbol,
-    literal,
     number,
     substitute,
-    walk,
 )
 
 Clauses: TypeAlias = Sequence[Sequence[Expr]]  # joined by "or"; the relations of each are joined by "and"
@@ -105,17 +100,6 @@ def _clauses(item: Expr | Clauses) -> Statement:
     return [[part for part in clause if isinstance(part, Relation)] for clause in clauses]
 
 
-def _kinks(*exprs: Expr) -> list[Expr]:
-    """The parts that can follow one formula on one stretch and another on the next, as |x| and √(x²) do."""
-    return [
-        node
-        for expr in exprs
-        for node in walk(expr)
-        if (isinstance(node, Call) and node.argument.symbols and node.name not in TRIG | HYPERBOLIC)
-        or (isinstance(node, Pow) and node.base.symbols and not isinstance(literal(node.exponent), int))
-    ]
-
-
 @dataclass
 class _Comparison:
     given: tuple[Relation, ...]
@@ -144,14 +128,14 @@ class _Comparison:
             yield {x: number(_SIMPLE[(turn + index) % len(_SIMPLE)]) for index, x in enumerate(symbols)}
 
     def of_expressions(self, first: Expr, second: Expr) -> Equivalence:
-        symbols, kinks, passed = self.symbols(first, second), _kinks(first, second), 0
-        for marked in (kinks, [first, second]):
+        symbols, bends, passed = self.symbols(first, second), kinks(first, second), 0
+        for marked in (bends, [first, second]):
             wanted = () if self.is_complex else (*self.given, *restrictions(first), *restrictions(second))
             for values in islice(sample_points(marked, symbols, wanted), _MOST_POINTS):
                 if (agrees := self.agree_at(self.point(values), first, second)) is False:
                     return Equivalence(Verdict.NO, self.simple_witness(first, second) or _as_trees(values))
                 passed += bool(agrees)
-                if passed >= _ENOUGH and not kinks:
+                if passed >= _ENOUGH and not bends:
                     return _YES
             if passed >= (_ENOUGH if symbols else 1):
                 return _YES
@@ -272,5 +256,5 @@ def _points_and_gaps(relations: list[Relation], x: Sym) -> list[Expr]:
         length = float(constant_value(period) or 0)
         members = [substitute(f, {n: number(k)}) for f in families for k in counts_between(f, n, -length, length)]
         points = [point for point in points if point not in families] + members
-    cells = sorted(cells_of(points, x, [relations]), key=lambda cell: (not cell.is_point, abs(cell.test)))
+    cells = sorted(cells_of(points, x, [relations]), key=lambda cell: (not cell.is_point, abs(inexact(cell.test))))
     return [cell.low if cell.is_point and cell.low else number(cell.test) for cell in cells]

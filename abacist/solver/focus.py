@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar
 
+from abacist.solver.algebra.hidden_zeros import has_irrational_numbers, hidden_zero
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import add, scaled, terms_of, tidy
@@ -104,7 +105,9 @@ class Line(Focus):
 
     @property
     def is_ready(self) -> bool:
-        return not is_untidy(self.relation.left) and not is_untidy(self.relation.right)
+        if is_untidy(self.relation.left) or is_untidy(self.relation.right):
+            return False
+        return not (has_irrational_numbers(self.relation) and hidden_zero(self.difference))
 
     @cached_property
     def difference(self) -> Expr:

@@ -68,6 +68,8 @@ class Writer:
     def conclusion(self, conclusion: Conclusion) -> str:
         """The whole answer, with what it takes for granted and whether it may be only a part."""
         text = self.answer(conclusion.pieces, conclusion.why_empty)
+        for line, where in conclusion.sequels:
+            text += self.words(", and ") + self.maths(line) + self.words(" (for ") + self.maths(where) + self.words(")")
         if conclusion.conditions:
             text += self.words(", provided that ") + self._all_of(conclusion.conditions)
         return text if conclusion.complete else text + self.words(" (there may be other solutions)")
@@ -91,7 +93,8 @@ class Writer:
     def _qualified(self, piece: Piece, with_range: bool) -> str:
         text = self._piece(piece)
         if piece.conditions:
-            text += self.words(" (if ") + self._all_of(piece.conditions) + self.words(")")
+            is_interval = all(self.problem.variable in each.symbols for each in piece.conditions)
+            text += self.words(" (for " if is_interval else " (if ") + self._all_of(piece.conditions) + self.words(")")
         return text + self.words(f" ({words})") if with_range and (words := _range_of(piece)) else text
 
     def _piece(self, piece: Piece) -> str:

@@ -130,7 +130,7 @@ def test_general_solutions(problem, residual, constants):
     [
         ("y' = x/y, y(0) = -2", "y = -√(x² + 4)"),
         ("y' = y(1 - y), y(0) = 1", "y = 1"),
-        ("y' = 1 + y^2, y(0) = 1", "y = tan(x + π/4)"),
+        ("y' = 1 + y^2, y(0) = 1", "y = tan(x + π/4) (for -3π/4 < x < π/4)"),
         ("y'' + 4y = 0, y(0) = 3, y'(0) = 10", "y = 3cos(2x) + 5sin(2x)"),
         ("y'' + y = 0, y(0) = 0, y(pi) = 1", "no solution"),
         ("dP/dt = kP", "P = C1·e^(kt)"),

@@ -91,7 +91,7 @@ def test_it_is_asked_only_when_passed_and_needed(server, monkeypatch):
     for name, value in server.environment.items():
         monkeypatch.setenv(name, value)
     assert solve("2x = 6", fallback=server.client).method == "steps"
-    assert solve("e^x = x", timeout=120).status == "unsolved"
+    assert solve("cos z = z over the complex numbers", timeout=120).status == "unsolved"
     assert answered(server, "x^2 < 4", "-3<x<3").status == "unsolved"
     assert not server.requests
     with pytest.raises(InputError, match="ABACIST_WOLFRAM_APP_ID"):

@@ -5,7 +5,9 @@ from functools import lru_cache
 from abacist.solver.algebra.normal import rational, tidy
 from abacist.solver.algebra.signs import signs
 from abacist.solver.tree import (
+    HYPERBOLIC,
     ONE,
+    TRIG,
     ZERO,
     Call,
     Div,
@@ -29,6 +31,17 @@ def restrictions(expr: Expr, is_complex: bool = False) -> tuple[Relation, ...]:
     if is_complex:
         return tuple(relation for relation in found if relation.op == "!=" and relation.symbols)
     return tuple(relation for relation in found if relation.symbols and not plainly_holds(relation))
+
+
+def kinks(*exprs: Expr) -> list[Expr]:
+    """The parts that can follow one formula on one stretch and another on the next, as |x| and √(x²) do."""
+    return [
+        node
+        for expr in exprs
+        for node in walk(expr)
+        if (isinstance(node, Call) and node.argument.symbols and node.name not in TRIG | HYPERBOLIC)
+        or (isinstance(node, Pow) and node.base.symbols and not isinstance(literal(node.exponent), int))
+    ]
 
 
 def plainly_holds(relation: Relation) -> bool:

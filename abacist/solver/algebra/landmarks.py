@@ -30,7 +30,7 @@ def landmarks(exprs: Iterable[Expr], x: Sym, letters: Mapping[Sym, float] | None
         found += _sign_changes(part, x, letters or {}, found) if roots is None else roots
     kept: list[float] = []
     for mark in sorted(filter(math.isfinite, found)):
-        if not kept or mark - kept[-1] > 1e-11 * abs(mark):
+        if not kept or mark - kept[-1] > 1e-10 * abs(mark):
             kept.append(mark)
     return kept
 
@@ -88,4 +88,8 @@ def _sign_changes(part: Expr, x: Sym, letters: Mapping[Sym, float], marks: list[
     changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
     distances = np.abs(grid[changes, None] - centres).min(axis=1)
     changes = changes[np.argsort(distances)[:_MOST_PER_PART]]
-    return narrowed(part, x, letters, grid[changes], grid[changes + 1])[0].tolist() if changes.size else []
+    # A change of sign at a known landmark is that landmark, and not a new one very close by.
+    is_known = np.isin(changes, np.searchsorted(grid, [0.0, *marks]) - 1) & (np.diff(grid)[changes] < 1e-9)
+    found = [0.0] * bool((is_known & (grid[changes] * grid[changes + 1] < 0)).any())
+    changes = changes[~is_known]
+    return found + (narrowed(part, x, letters, grid[changes], grid[changes + 1])[0].tolist() if changes.size else [])

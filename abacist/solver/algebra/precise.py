@@ -1,7 +1,8 @@
 """The value of an expression at one point: exact while it is rational, and to 120 digits once it isn't."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
@@ -40,6 +41,7 @@ _SPARE_BITS = 130  # a sum with fewer good bits than this is rounding error, and
 _MAX_EXACT_BITS = 100_000
 _MAX_GROWTH = 10**9
 _MAX_EXACT_FACTORIAL = 5000
+_MAX_GROWTH = 10**25  # of an exponent or an angle, which costs as many digits of the result
 _EXACT = frozenset([int, Fraction])
 _RECIPROCALS = {"sec": "cos", "csc": "sin", "sech": "cosh", "csch": "sinh", "coth": "tanh"}
 _OF_RECIPROCAL = {"asec": "acos", "acsc": "asin", "acot": "atan"}
@@ -51,6 +53,15 @@ _digits = ContextVar("digits", default=DIGITS)
 
 def context() -> Any:
     return _context(_digits.get())
+
+
+@contextmanager
+def more_digits(digits: int) -> Iterator[None]:
+    token = _digits.set(digits)
+    try:
+        yield
+    finally:
+        _digits.reset(token)
 
 
 @cache
@@ -247,19 +258,23 @@ def accurate_value(expr: Expr, *, complex_allowed: bool = False) -> Value:
     for digits in _MORE_DIGITS if "Root" not in expr.kinds else ():
         if not point.has_cancelled or (digits > _MORE_DIGITS[0] and not point.is_blurred):
             break
-        token = _digits.set(digits)
-        try:
+        with more_digits(digits):
             value = (point := Point(complex_allowed=complex_allowed)).value(expr)
-        finally:
-            _digits.reset(token)
         value = value if type(value) in _EXACT else +context().convert(value)
     return value
 
 
+def as_root(value: Value) -> Root:
+    """A number that is known only by its digits."""
+    digits = context().nstr
+    text = digits(value.real, 15) + (f" + ({digits(value.imag, 15)})*I" if value.imag else "")
+    return Root(text, digits(value.real, DIGITS), digits(value.imag, DIGITS))
+
+
 def slope(function: Callable[[Value], Value], at: Value) -> Value:
-    """A derivative by central difference, good to about 25 digits, that owes nothing to the rules."""
-    step = Fraction(1, 10**15)
-    return divide(function(at + step) - function(at - step), 2 * step)
+    """A derivative by central difference, good to about 40 digits, that owes nothing to the rules."""
+    step = Fraction(1, 10**22)
+    return divide(_difference(function(at + step), function(at - step)), 2 * step)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """The pieces of a solution set, and the ways to write them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -60,6 +61,14 @@ class Conclusion:
     conditions: list[Relation] = field(default_factory=list)
     complete: bool = True
     why_empty: str = "no solution"
+    sequels: list[tuple[Relation, Relation]] = field(default_factory=list)  # how a function goes on, and where
+
+
+def with_shared_conditions(pieces: Sequence[Piece]) -> Conclusion:
+    """A condition that every piece has belongs to the whole answer."""
+    shared = [each for each in pieces[0].conditions if all(each in p.conditions for p in pieces)] if pieces else []
+    own = [p._replace(conditions=tuple(each for each in p.conditions if each not in shared)) for p in pieces]
+    return Conclusion(own, conditions=shared)
 
 
 def in_sympy(piece: Piece) -> str:

@@ -1,24 +1,23 @@
 """Derivatives and indefinite integrals, checked against numerical differentiation."""
 
-from collections.abc import Iterator
+import math
 from contextlib import suppress
 from fractions import Fraction
-
-import numpy as np
+from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
-from abacist.solver.algebra.domains import non_zero
+from abacist.solver.algebra.domains import kinks, non_zero, restrictions
 from abacist.solver.algebra.kernels import split_terms
 from abacist.solver.algebra.limits import limit
 from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, quadratic_parts
 from abacist.solver.algebra.precise import Point, Value, close, constant_value, inexact, slope
-from abacist.solver.algebra.sampled import sample
 from abacist.solver.algebra.signs import is_positive
 from abacist.solver.algebra.terms import build
 from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.samples import assignments
+from abacist.solver.conclusions.isolation import WHOLE_LINE, Window
+from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.equivalence import equivalent
 from abacist.solver.tree import (
@@ -33,54 +32,52 @@ from abacist.solver.tree import (
     TooLargeError,
     calls,
     fresh_symbol,
+    number,
     rewrite,
     substitute,
-    total,
     walk,
 )
 
-_GRID = np.round(np.sinh(np.linspace(-8, 8, 401)) / 8 + 0.0137, 4)
-_POINTS = 6
+_MOST_POINTS = 24
 _MAX_EXACT_LEAVES = 100  # in a longer sum of powers, exact fractions grow faster than the sum does
 
 
-def points_in_domain(expr: Expr, x: Sym, grid: np.ndarray = _GRID) -> Iterator[dict[Sym, Value]]:
-    """A few points, spread over wherever the expression has a value of moderate size."""
-    rounds = 0
-    for letters in assignments(expr.symbols - {x}, 12):
-        sizes = np.abs(sample(expr, {symbol: float(value) for symbol, value in letters.items()} | {x: grid}))
-        usable = grid[(sizes < 1e30) & ((sizes > 1e-30) | (sizes == 0) & (np.abs(grid) < 20))]
-        if usable.size:
-            chosen = usable[np.unique(np.linspace(0.04, 0.96, _POINTS) * usable.size // 1).astype(int)]
-            yield from (letters | {x: Fraction(repr(value))} for value in chosen.tolist())
-            if (rounds := rounds + 1) == 2:
-                return
-
-
-def has_slope(function: Expr, expected: Expr, x: Sym, grid: np.ndarray = _GRID) -> bool:
-    """Whether `expected` is the derivative of `function` wherever `expected` is defined."""
-    checked = 0
-    for values in points_in_domain(expected + 0 * _letters(function, x), x, grid):
-        if function.leaves > _MAX_EXACT_LEAVES:
-            values[x] = inexact(values[x])
-        try:
-            wanted = Point(values).value(expected)
-        except ArithmeticError:
-            continue
-        try:
-            found = slope(lambda at, values=values: Point(values | {x: at}).value(function), values[x])  # type: ignore[misc]
-        except TooLargeError:
-            continue
-        except ArithmeticError:
+def has_slope(function: Expr, expected: Expr, x: Sym, window: Window = WHOLE_LINE) -> bool:
+    """Whether `expected` is seen to be the derivative of `function` wherever `expected` is defined."""
+    checked, is_one_formula = 0, not kinks(function, expected)
+    bounds = [
+        Relation(op, x, number(Fraction(end))) for op, end in zip("><", window, strict=True) if math.isfinite(end)
+    ]
+    symbols = {x, *function.symbols, *expected.symbols}
+    points = sample_points([expected, *kinks(function)], symbols, [*bounds, *restrictions(expected)])
+    for values in islice((values for values in points if window[0] < values[x] < window[1]), _MOST_POINTS):
+        if (agrees := _has_slope_at(function, expected, x, values)) is False:
             return False
-        if not close(found, wanted, 1e-9) and abs(found - wanted) > 1e-21:
-            return False
-        checked += 1
+        if (checked := checked + bool(agrees)) == 2 and is_one_formula:
+            break
     return checked > 0
 
 
-def _letters(expr: Expr, x: Sym) -> Expr:
-    return total(sorted(expr.symbols - {x}, key=repr))
+def _has_slope_at(function: Expr, expected: Expr, x: Sym, values: dict[Sym, Value]) -> bool | None:
+    """None where the point shows nothing."""
+    if function.leaves > _MAX_EXACT_LEAVES:
+        values = values | {x: inexact(values[x])}
+    try:
+        wanted = (point := Point(values)).value(expected)
+    except ArithmeticError:
+        return None
+    try:
+        found = slope(lambda at: Point(values | {x: at}).value(function), values[x])
+        if close(found, wanted, 1e-9):
+            return None if point.is_blurred else True
+        is_lost_in_rounding = abs(inexact(found) - inexact(wanted)) * 10**50 < max(
+            abs(inexact(point.value(function))), 1
+        )
+    except TooLargeError:
+        return None
+    except ArithmeticError:
+        return False
+    return (None if wanted else True) if is_lost_in_rounding else False
 
 
 def check_derivative(question: Expr, answer: Expr) -> None:

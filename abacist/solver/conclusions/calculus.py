@@ -10,7 +10,7 @@ from abacist.solver.conclusions.antiderivatives import (
     simplest_antiderivative,
     without_jumps,
 )
-from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.conditions import on_letters, simplified
 from abacist.solver.narration import add_step, step
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
@@ -60,7 +60,7 @@ def conclude_antiderivative(problem: Problem, result: Expr, steps: list[Step]) -
     answer = total([function, Sym("C1")])
     words = "Add the constant of integration" if function is result else "Simplify, and add the constant of integration"
     add_step(problem, steps, "add_constant", words, answer)
-    return Conclusion([Result(answer)], steps, simplified(conditions))
+    return Conclusion([Result(answer)], steps, simplified([*conditions, *on_letters(answer, problem.parameters)]))
 
 
 def with_bars(node: Expr) -> Expr | None:

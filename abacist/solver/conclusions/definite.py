@@ -1,28 +1,59 @@
 """Definite integrals: the fundamental theorem on each stretch between singular points, checked by quadrature."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import pairwise
-
-import numpy as np
+from itertools import islice, pairwise
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.limits import T, approaching, growth, limit
+from abacist.solver.algebra.limits import T, UnknownLimitError, approaching, growth, limit
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import tidy
-from abacist.solver.algebra.precise import Point, constant_value
+from abacist.solver.algebra.precise import (
+    Point,
+    Value,
+    accurate_value,
+    add_up,
+    constant_value,
+    context,
+    inexact,
+    sign_of,
+)
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.conclusions.conditions import combined, on_letters, sign_options, sufficient
 from abacist.solver.conclusions.families import counts_between
+from abacist.solver.conclusions.isolation import WHOLE_LINE
 from abacist.solver.conclusions.number_line import in_order, simplest_between
-from abacist.solver.conclusions.samples import assignments
+from abacist.solver.conclusions.oscillation import integrate_wave
+from abacist.solver.conclusions.quadrature import Estimate, integrate
+from abacist.solver.conclusions.samples import assignments, sample_points
 from abacist.solver.conclusions.zeros import zeros
+from abacist.solver.equivalence import equivalent
 from abacist.solver.narration import Writer, step
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import Reason, say
-from abacist.solver.tree import Expr, Integral, Root, Sym, UndefinedError, number, substitute, total
+from abacist.solver.tree import (
+    TRIG,
+    ZERO,
+    Expr,
+    Integral,
+    Pow,
+    Relation,
+    Root,
+    Sym,
+    UndefinedError,
+    calls,
+    number,
+    rewrite,
+    substitute,
+    total,
+)
+
+_TOLERANCE = 1e-7
+_MOST_TRIALS = 16
 
 
 class DivergenceError(Exception):
@@ -40,37 +71,45 @@ class Definite:
 
     def __post_init__(self) -> None:
         self.x, self.body = self.node.variable, self.node.body
-        self.letters = {symbol: float(value) for symbol, value in next(assignments(self.problem.parameters)).items()}
+        self.letters = next(assignments(self.node.symbols - {self.x}))  # typical values, to put the points in order
         first, second = (tidy(end) for end in self.node.limits)
         if self.x in first.symbols | second.symbols or math.isnan(self.size(first)) or math.isnan(self.size(second)):
             raise InconclusiveError("the limits of the integral must be real, and not hold its variable")
         self.sign = 1 if self.size(first) <= self.size(second) else -1
         self.low, self.high = (first, second)[:: self.sign]
+        self.window = self.size(self.low), self.size(self.high)
 
     def size(self, expr: Expr) -> float:
         return float(sample(expr, self.letters))
 
+    def at(self, letters: Mapping[Sym, Value]) -> "Definite":
+        """With numbers for the letters."""
+        return Definite(self.problem, substitute(self.node, {x: number(value) for x, value in letters.items()}))
+
     def cuts(self, *functions: Expr) -> list[Expr]:
         """The two ends, and each point between them at which one of the functions may be undefined."""
         edges = dict.fromkeys(e.difference for f in functions for e in restrictions(f) if self.x in e.symbols)
-        if edges and not self.problem.parameters.isdisjoint(total([self.low, self.high, *edges]).symbols):
-            raise InconclusiveError("where the integrand is singular depends on the letters")
-        n, low, high = self.problem.counter, self.size(self.low), self.size(self.high)
+        edges |= dict.fromkeys(call.argument for f in functions for call in calls(f, ["acot"], self.x))
+        numbers = {x: number(value) for x, value in self.letters.items()}
+        n, (low, high) = self.problem.counter, self.window
         points = []
-        for point in (point for edge in edges for point in zeros(edge, self.x, n)):
-            counts = counts_between(point, n, max(low, -1e9), min(high, 1e9)) if n in point.symbols else [0]
-            points += [substitute(point, {n: number(count)}) for count in counts]
-        inside = [point for point, value in in_order(points) if low + 1e-13 < value < high - 1e-13]
-        return [self.low, *inside, self.high]
-
-    def grid(self) -> np.ndarray:
-        low, high = (math.atan(self.size(end)) for end in (self.low, self.high))
-        return np.tan(np.linspace(low, high, 103)[1:-1] + (high - low) * 1e-3 * math.pi)
+        for edge in edges:
+            found = [
+                substitute(point, {n: number(count)})
+                for point in zeros(substitute(edge, numbers), self.x, n, self.window)
+                for count in (counts_between(point, n, max(low, -1e9), min(high, 1e9)) if n in point.symbols else [0])
+            ]
+            ends = [constant_value(substitute(end, numbers)) for end in (self.low, self.high)]
+            found = [point for point, value in in_order(found) if _is_between(value, *ends)]
+            if found and edge.symbols != {self.x}:
+                raise InconclusiveError("where the integrand is singular depends on the letters")
+            points += found
+        return [self.low, *(point for point, _ in in_order(points)), self.high]
 
     def refuse_if_improper(self) -> None:
         """Raises `DivergenceError` if the integrand is undefined on a stretch, or plainly too large near a point."""
         for low, high in pairwise(self.cuts(self.body)):
-            if self.problem.parameters or low is high:
+            if self.letters or low is high:
                 return
             inside = simplest_between(constant_value(low), constant_value(high))
             try:
@@ -98,7 +137,8 @@ class Definite:
                         )
                         raise DivergenceError(self._diverges(reason))
 
-    def evaluate(self, function: Expr) -> tuple[Expr, list[Step]]:
+    def evaluate(self, function: Expr) -> tuple[Expr, list[Step], list[Relation]]:
+        """The value from an antiderivative, its steps, and its conditions."""
         cuts = self.cuts(self.body, function)
         steps, parts = [], []
         if len(cuts) > 2:
@@ -128,11 +168,10 @@ class Definite:
             )
         )
         value = neatest(total(parts))
-        self.check(value, cuts)
-        return value, steps
+        return value, steps, self.checked(value, is_derived=True)
 
     def _value_at(self, function: Expr, point: Expr, side: int) -> Expr:
-        value = _substituted(function, self.x, point) or limit(function, self.x, point, side)
+        value = _substituted(function, self.x, point) or self._limit(function, point, side)
         if value is None or "oo" in value.kinds:
             where = "" if "oo" in point.kinds else " from above" if side > 0 else " from below"
             outcome = "has no limit" if value is None else "tends to {}"
@@ -141,33 +180,79 @@ class Definite:
             )
         return neatest(value)
 
+    def _limit(self, function: Expr, point: Expr, side: int) -> Expr | None:
+        """Where it depends on the letters, try the case in which F fades away. The check finds the conditions."""
+        try:
+            return limit(function, self.x, point, side)
+        except UnknownLimitError:
+            for letters in islice(assignments(self.letters), 2) if self.letters else ():
+                numbers = {x: number(value) for x, value in letters.items()}
+                if limit(substitute(function, numbers), self.x, point, side) is ZERO:
+                    return ZERO
+            raise
+
     def _diverges(self, reason: Reason) -> Step:
+        shape = total([*self.node.limits, *(edge.difference for edge in restrictions(self.body))])
+        if not shape.symbols.isdisjoint(self.letters):
+            raise InconclusiveError("whether the integral converges depends on the letters")
         return Step(
             "diverge", Writer(self.problem).reason(reason), "the integral diverges", r"\text{the integral diverges}"
         )
 
-    def quadrature(self, cuts: list[Expr]) -> tuple[float, float]:
-        """The value and its estimated error."""
-        from scipy.integrate import quad
+    def estimate(self, tolerance: float, *, is_thorough: bool = True) -> Estimate:
+        cuts, found = self.cuts(self.body), None
+        if "oo" in self.node.kinds and calls(self.body, TRIG, self.x):
+            with suppress(InconclusiveError, ArithmeticError):
+                found = integrate_wave(self.body, self.x, cuts, tolerance)
+        if found is None or not found.is_within(tolerance):
+            found = integrate(self.body, self.x, cuts, tolerance, is_thorough=is_thorough)
+        return found._replace(value=self.sign * found.value)
 
-        def integrand(at: float) -> float:
-            value = float(sample(self.body, self.letters | {self.x: at}))
-            return value if math.isfinite(value) else 0.0  # rounding can land on a singular end
-
-        # With full_output, trouble shows in the error estimate instead of as a warning.
-        results = [
-            quad(integrand, a, b, limit=400, epsabs=1e-12, epsrel=1e-10, full_output=1)
-            for a, b in pairwise(map(self.size, cuts))
+    def checked(self, value: Expr, *, is_derived: bool = False) -> list[Relation]:
+        """The conditions under which this is the value. `is_derived` says that an antiderivative gave it."""
+        if not self.letters:
+            if not self._agrees(value, is_derived):
+                raise InconclusiveError("the value couldn't be confirmed by numerical integration")
+            return []
+        letters = frozenset(self.letters)
+        known = on_letters(value, letters)
+        edges = [edge.difference for edge in restrictions(self.body) if self.x in edge.symbols]
+        at_ends = [
+            substitute(edge, {self.x: end}) for edge in edges for end in self.node.limits if "oo" not in end.kinds
         ]
-        return self.sign * sum(result[0] for result in results), sum(result[1] for result in results)
+        signs = [*(each.difference for each in known), *at_ends, *sorted(letters, key=repr), self.high - self.low]
+        options = sign_options(each for each in signs if "oo" not in each.kinds)
+        is_plain = not edges and self.node.kinds.isdisjoint(["oo", "abs"])
+        points = islice(sample_points([value, *options], letters, known), 2 if is_plain else _MOST_TRIALS)
+        trials = [(point, self._agrees_at(point, value, is_derived)) for point in (self.letters, *points)]
+        if (conditions := sufficient(known, options, trials)) is None:
+            raise InconclusiveError("the value couldn't be confirmed by numerical integration")
+        return combined(conditions) or []
 
-    def check(self, value: Expr, cuts: list[Expr]) -> None:
-        found, error = self.quadrature(cuts)
-        letters = next(assignments(self.problem.parameters))
-        claimed = float(Point(letters).value(value))
-        scale = max(abs(claimed), abs(found))
-        if abs(claimed - found) > 1e-7 * scale + min(10 * error + 1e-12, 1e-3 * scale + 1e-7):
-            raise InconclusiveError("the value doesn't agree with numerical integration")
+    def _agrees_at(self, letters: dict[Sym, Value], value: Expr, is_derived: bool) -> bool:
+        with suppress(InconclusiveError, ArithmeticError, DivergenceError):
+            instance = self.at(letters)
+            instance.refuse_if_improper()
+            instance.refuse_by_comparison()
+            claimed = substitute(value, {x: number(each) for x, each in letters.items()})
+            return instance._agrees(claimed, is_derived and letters is self.letters, is_thorough=False)
+        return False
+
+    def _agrees(self, value: Expr, is_derived: bool, is_thorough: bool = True) -> bool:
+        """With no singular point or infinite end, the fundamental theorem is a proof that quadrature can only veto."""
+        if self.low is self.high:
+            return not accurate_value(value)
+        cuts = self.cuts(self.body)
+        is_proved = is_derived and all(_substituted(self.body, self.x, cut) is not None for cut in cuts)
+        found = self.estimate(_TOLERANCE, is_thorough=is_thorough and not is_proved)
+        if not found.is_within(_TOLERANCE) or ((not is_thorough or is_proved) and not found.mass > 1e-250):
+            return is_proved
+        return bool(abs(inexact(accurate_value(value)) - found.value) <= 10 * found.error + 1e-9 * found.mass)
+
+
+def _is_between(value: Value, low: Value | None, high: Value | None) -> bool:
+    """Strictly. An infinite end is None."""
+    return all(end is None or side * sign_of(add_up(value, -end)) > 0 for end, side in ((low, 1), (high, -1)))
 
 
 def _substituted(function: Expr, x: Sym, point: Expr) -> Expr | None:
@@ -178,7 +263,8 @@ def _substituted(function: Expr, x: Sym, point: Expr) -> Expr | None:
         Point(next(assignments(value.symbols))).value(value)
     except UndefinedError:
         return None
-    return tidy(value)
+    # Zero to the power of a letter is 0 wherever it is defined, and the check finds where that is.
+    return tidy(rewrite(tidy(value), lambda node: ZERO if isinstance(node, Pow) and node.base is ZERO else None))
 
 
 def integral_numerically(problem: Problem) -> Conclusion:
@@ -191,7 +277,12 @@ def integral_numerically(problem: Problem) -> Conclusion:
         definite.refuse_by_comparison()
     except DivergenceError as error:
         return Conclusion([], [error.why], why_empty=error.why.result)
-    value, error_estimate = definite.quadrature(definite.cuts(definite.body))
-    if not error_estimate < 1e-9 * abs(value) + 1e-13:
+    found, ends = definite.estimate(1e-11), definite.low + definite.high
+    if found.is_within(_TOLERANCE) and abs(found.value) <= 10 * found.error + 1e-13 * found.mass:
+        mirror = tidy(ends) if "oo" not in ends.kinds else ZERO if definite.window == WHOLE_LINE else None
+        if mirror and equivalent(substitute(node.body, {node.variable: mirror - node.variable}), -node.body):
+            return Conclusion([Result(ZERO)])
+    if not found.error + 1e-15 * found.mass < 5e-11 * abs(found.value):
         raise InconclusiveError("numerical integration didn't settle")
-    return Conclusion([Result(Root(f"{value:.12g}", repr(value), "0"))])
+    digits = context().nstr(context().convert(found.value), 12)
+    return Conclusion([Result(Root(digits, digits, "0"))])

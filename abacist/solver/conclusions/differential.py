@@ -2,25 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from abacist.solver.algebra.derivatives import derivative
+from abacist.solver.algebra.domains import kinks
+from abacist.solver.algebra.factoring import factorise
 from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
 from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
-from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.conditions import on_letters, simplified
 from abacist.solver.conclusions.ode_checks import constants_in, is_general, order_of, solutions_in, solves
+from abacist.solver.conclusions.ode_intervals import where_it_holds
 from abacist.solver.conclusions.samples import assignments
 from abacist.solver.conclusions.zeros import solved_quietly, zeros
 from abacist.solver.equivalence import equivalent
-from abacist.solver.narration import answer_step, step
+from abacist.solver.narration import Writer, answer_step, step
 from abacist.solver.problem import Problem
+from abacist.solver.solution import Step
 from abacist.solver.state import State, say
 from abacist.solver.tree import (
     ONE,
     TRIG,
     ZERO,
+    Derivative,
     Expr,
     Relation,
     Sym,
@@ -49,7 +55,7 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
         words = words if len(general) == len(state) else "Keep what satisfies the equation"
         conclusion.steps.append(answer_step(problem, "simplify", words, conclusion.pieces))
     needs = [need for case in state for need in case.needs]
-    lost = list(_lost_solutions(problem, needs, general, conclusion))
+    lost = list(dict.fromkeys(_lost_solutions(problem, needs or _equilibria(problem), general, conclusion)))
     if problem.initial_values:
         _fit(problem, general, lost, conclusion)
     elif lost:
@@ -58,15 +64,73 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
             answer_step(problem, "lost_solutions", "Add the solutions that dividing left out", conclusion.pieces)
         )
     _undo_trigonometry(problem, conclusion)
-    # A divisor that is zero only at odd values of x is not worth a mention, but the sign needed for a root is.
-    limits_x = not problem.initial_values and general == found
-    conclusion.conditions = simplified(
-        need
-        for need in needs
-        if need.symbols <= problem.parameters
-        or (limits_x and need.op != "!=" and problem.unknowns[0] not in need.symbols)
-    )
+    _say_where(problem, conclusion, lost)
+    formulas = [piece.values[0] for piece in conclusion.pieces if isinstance(piece, Values)]
+    limits = [limit for formula in formulas for limit in on_letters(formula, problem.parameters)]
+    conclusion.conditions = simplified([*(need for need in needs if need.symbols <= problem.parameters), *limits])
     return conclusion
+
+
+def constant_solution(problem: Problem) -> Conclusion | None:
+    """A first-order equation that starts at an equilibrium stays there, if it is smooth enough to have one solution."""
+    match problem.initial_values:
+        case [(0, _, value)] if order_of(problem) == 1 and _is_only_solution(problem) and solves(problem, value):
+            reason = say(
+                "The constant {} meets the equation and the condition, and the solution through that point is unique",
+                value,
+            )
+            line = equation(problem.unknowns[0], value := neatest(value))
+            return Conclusion(_pieces([value]), [step(problem, "equilibrium", reason, [line])])
+    return None
+
+
+def _is_only_solution(problem: Problem) -> bool:
+    """Picard's conditions, at the initial point of a first-order equation whose slope is 0 there."""
+    (_, at, value), x, y, slope = problem.initial_values[0], problem.variable, problem.unknowns[0], Sym("the slope")
+    gap = substitute(problem.parts[0], {Derivative(y, x, 1): slope}).difference
+    parts = linear_parts(gap, slope)
+    rates = [derivative(gap, symbol) for symbol in (y, slope)]
+    by_y, by_slope = (constant_value(substitute(rate, {x: at, y: value, slope: ZERO})) for rate in rates)
+    return bool(parts) and by_y is not None and bool(by_slope)
+
+
+def _equilibria(problem: Problem) -> list[Relation]:
+    """Without working to say what was divided by, this stands for it: what is left of the equation when y' = 0."""
+    x, y = problem.variable, problem.unknowns[0]
+    if order_of(problem) == 1:
+        with suppress(ArithmeticError):
+            rest = substitute(problem.parts[0], {Derivative(y, x, 1): ZERO}).difference
+            bases = factorise(rest).powers if not linear_parts(rest, y) or kinks(problem.parts[0]) else {}
+            return [Relation("!=", base, ZERO) for base in bases if x not in base.symbols]
+    return []
+
+
+def _say_where(problem: Problem, conclusion: Conclusion, constant: list[Expr]) -> None:
+    """Give each solution its own interval, and say so if it runs into a constant solution."""
+    x, y, pieces = problem.variable, problem.unknowns[0], []
+    for piece in conclusion.pieces:
+        assert isinstance(piece, Values)
+        conditions = where_it_holds(problem, piece.values[0])
+        if conditions is None:
+            raise InconclusiveError("the solution doesn't hold round the initial point")
+        conditions = [each for each in conditions if not each.symbols <= problem.parameters]
+        # If the sign of a constant matters, the solutions with the other sign have a formula that wasn't found.
+        conclusion.complete &= all(x in each.symbols for each in conditions)
+        pieces.append(piece._replace(conditions=tuple(conditions)))
+    conclusion.pieces = list(pieces)
+    if len(pieces) == 1 and problem.initial_values:
+        for end in (each for each in pieces[0].conditions if each.left is x and each.op in ("<=", ">=")):
+            reached = substitute(pieces[0].values[0], {x: end.right})
+            for level in (level for level in constant if equivalent(reached, level)):
+                beyond = Relation(">" if end.op == "<=" else "<", x, end.right)
+                conclusion.sequels.append((equation(y, level), beyond))
+    if any(piece.conditions for piece in pieces):
+        text, tex = (
+            Writer(problem, as_latex).conclusion(replace(conclusion, complete=True)) for as_latex in (False, True)
+        )
+        conclusion.steps.append(
+            Step("interval", "Find where the solution is defined and satisfies the equation", text, tex)
+        )
 
 
 def _undo_trigonometry(problem: Problem, conclusion: Conclusion) -> None:
@@ -167,10 +231,8 @@ def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Co
         )
     for solution in general:
         for values in _constant_values(problem, solution):
-            particular = substitute(solution, values)
-            with suppress(ArithmeticError):
+            for particular in _particular_forms(problem, substitute(solution, values)):
                 is_implicit = isinstance(particular, Relation)
-                particular = equation(*map(tidy, particular.children)) if is_implicit else _as_written(particular)
                 if (
                     particular not in fitted
                     and _meets_conditions(problem, particular)
@@ -184,6 +246,8 @@ def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Co
                     shown = particular if is_implicit else equation(problem.unknowns[0], particular)
                     conclusion.steps.append(step(problem, "initial_values", reason, [shown]))
     conclusion.pieces = _pieces(fitted)
+    if order_of(problem) == 1 and any(value in lost for value in fitted) and not _is_only_solution(problem):
+        conclusion.complete = False  # a solution may wait at the constant one for as long as it likes
     if not fitted:
         is_defined = all(_conditions(problem, solution) for solution in general)
         if (
@@ -195,6 +259,21 @@ def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Co
         conclusion.steps.append(
             answer_step(problem, "initial_values", "No choice of the constants meets the conditions", [])
         )
+
+
+def _particular_forms(problem: Problem, solution: Expr) -> list[Expr]:
+    """A corner at the initial point, as in y = |x|, is where two smooth solutions cross."""
+    try:
+        if isinstance(solution, Relation):
+            return [equation(*map(tidy, solution.children))]
+        x, written = problem.variable, _as_written(solution)
+        start = {x: problem.initial_values[0].at}
+        for bars in calls(written, ["abs"], x):
+            if tidy(substitute(bars, start)) is ZERO:
+                return [_as_written(substitute(written, {bars: side})) for side in (bars.argument, -bars.argument)]
+    except ArithmeticError:
+        return []
+    return [written]
 
 
 def _conditions(problem: Problem, solution: Expr) -> list[Relation]:

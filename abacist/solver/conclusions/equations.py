@@ -3,13 +3,15 @@
 import numpy as np
 
 from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.hidden_zeros import has_irrational_numbers
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.regions import conclude_region
 from abacist.solver.conclusions.roots import conclude_roots
-from abacist.solver.conclusions.scanning import crossings, scan_grid
+from abacist.solver.conclusions.scanning import crossings, holds_on_a_stretch, search_grid
+from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.game import Working, start_of
 from abacist.solver.narration import step, steps_of
 from abacist.solver.problem import Problem
@@ -46,6 +48,8 @@ def conclude(problem: Problem, state: State, from_boundaries: bool = False, may_
         conclusion = conclude_roots(problem, state, may_be_false)
     if all(case.lines for case in state) and (from_boundaries or not has_inequality):
         _look_for_missed_roots(problem, state)
+    if any(equivalent(*line.children).verdict is not Verdict.NO for line in stuck):
+        raise InconclusiveError("the answer depends on how the letters compare")
     conclusion.conditions += simplified(Relation("!=", *line.children) for line in stuck)
     return conclusion
 
@@ -63,7 +67,9 @@ def _look_for_missed_roots(problem: Problem, state: State) -> None:
     if len(problem.unknowns) > 1 or problem.parameters or problem.is_complex or len(problem.parts) > 1:
         return
     (x,), (relation,) = problem.unknowns, problem.parts
-    if is_rational_in(relation, [x]) or not isinstance(relation, Relation):
+    if is_rational_in(relation, [x]) and not has_irrational_numbers(relation):
+        return
+    if not isinstance(relation, Relation):
         return
     counts = {problem.counter: np.arange(-3000, 3001)}
     known = [
@@ -71,9 +77,11 @@ def _look_for_missed_roots(problem: Problem, state: State) -> None:
         for case in state
         for line in case.lines
     ]
-    grid = scan_grid(relation, 600)
+    grid = search_grid(relation, x, 600)
     for bound in problem.interval:
         gap = sample(bound.difference, {x: grid})
         grid = grid[gap < 0]
+    if relation.op == "=" and holds_on_a_stretch(relation, x, grid):
+        raise InconclusiveError("the equation seems to hold on a whole interval")
     if missed := crossings(relation.difference, x, grid, np.concatenate([[], *known])):
         raise InconclusiveError(f"a root near {missed[0][0]:.6g} was missed")

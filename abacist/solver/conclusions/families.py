@@ -1,24 +1,25 @@
 """General solutions: which members of an infinite family solve the original problem."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from abacist.solver.algebra.domains import restrictions
-from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, rational, tidy
+from abacist.solver.algebra.periods import period_of
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.algebra.signs import is_negative
 from abacist.solver.conclusions.answers import InconclusiveError, Values
+from abacist.solver.conclusions.isolation import WHOLE_LINE, Window
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.problem import Problem
-from abacist.solver.tree import ONE, PI, TRIG, Call, Expr, Relation, Sym, calls, number, rewrite, substitute, total
+from abacist.solver.tree import TRIG, Expr, Relation, Sym, calls, number, substitute, total
 
 MAX_MEMBERS = 2000
 _FAR = 100_000
@@ -54,6 +55,14 @@ class Extent:
         beyond = [math.floor(self.edges[0]) - 1, math.ceil(self.edges[-1]) + 1] if self.edges else [0]
         return not any(Point({self.x: far}).satisfies(*clause) for far in beyond for clause in self._conditions)
 
+    @property
+    def window(self) -> Window:
+        """A little more than holds all the solutions."""
+        if not self.edges or not self.is_bounded:
+            return WHOLE_LINE
+        margin = 1e-9 * max(abs(self.edges[0]), abs(self.edges[-1]))
+        return self.edges[0] - margin, self.edges[-1] + margin
+
 
 def counts_between(family: Expr, n: Sym, low: float, high: float) -> list[int]:
     """The values of n that put the family between two numbers, and perhaps one more at each end."""
@@ -72,6 +81,16 @@ def counts_between(family: Expr, n: Sym, low: float, high: float) -> list[int]:
     return list(found)
 
 
+def members_near(point: Expr, n: Sym, at: float) -> list[Expr]:
+    """A few members of a family on each side of a number. A single point is its own only member."""
+    if n not in point.symbols:
+        return [point]
+    if not (parts := linear_parts(point, n)):
+        raise InconclusiveError("the members of a general solution can't be put in order")
+    reach = 4 * abs(float(sample(parts[0], {})))
+    return [substitute(point, {n: number(count)}) for count in counts_between(point, n, at - reach, at + reach)]
+
+
 def member(values: tuple[Expr, ...], n: Sym, count: Expr) -> tuple[Expr, ...]:
     return tuple(neat_family(substitute(value, {n: count}), n) for value in values)
 
@@ -79,27 +98,6 @@ def member(values: tuple[Expr, ...], n: Sym, count: Expr) -> tuple[Expr, ...]:
 def neat_family(value: Expr, n: Sym) -> Expr:
     parts = linear_parts(value, n) if n in value.symbols else None
     return total([neatest(parts[1]), tidy(parts[0] * n)]) if parts else neatest(value)
-
-
-def period_of(parts: Sequence[Expr], x: Sym) -> Expr | None:
-    """A period shared by all their trigonometric functions of x."""
-    lines = [linear_parts(call.argument, x) for part in parts for call in calls(part, TRIG, x)]
-    slopes = [line[0] for line in lines if line]
-    ratios = [size for slope in slopes if (size := rational(slope / slopes[0]))]
-    if not lines or len(ratios) < len(lines):
-        return None
-    is_half = all(call.name in ("tan", "cot") for part in parts for call in calls(part, TRIG, x))
-    period = tidy((1 if is_half else 2) * PI / (slopes[0] * content(ratios)))
-    return tidy(-period) if is_negative(period) else period
-
-
-def repeating_period(parts: Sequence[Expr], x: Sym) -> Expr | None:
-    """A period of the parts themselves, which they have if x is only ever inside those functions."""
-
-    def without_trig(node: Expr) -> Expr | None:
-        return ONE if isinstance(node, Call) and node.name in TRIG else None
-
-    return None if any(x in rewrite(part, without_trig).symbols for part in parts) else period_of(parts, x)
 
 
 def surviving_members(

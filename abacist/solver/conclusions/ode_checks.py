@@ -3,12 +3,14 @@
 import re
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, islice
 
 from abacist.solver.algebra.derivatives import derivative
+from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value, close
 from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.samples import assignments
+from abacist.solver.conclusions.samples import assignments, sample_points
 from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.problem import Problem
 from abacist.solver.state import State
@@ -37,7 +39,7 @@ def solutions_in(problem: Problem, state: State) -> list[Expr]:
     return [line.children[1] if line.children[0] is y and y not in line.children[1].symbols else line for line in lines]
 
 
-def _substituted(problem: Problem, solution: Expr) -> Relation:
+def substituted(problem: Problem, solution: Expr) -> Relation:
     x, y = problem.variable, problem.unknowns[0]
     if not isinstance(solution, Relation):
         rates = {Derivative(y, x, k): derivative(solution, x, k) for k in range(1, order_of(problem) + 1)}
@@ -52,16 +54,18 @@ def _substituted(problem: Problem, solution: Expr) -> Relation:
 
 def solves(problem: Problem, solution: Expr, near: Value | None = None) -> bool:
     """A solution may hold on only part of the line, as one that came from squaring does."""
-    relation = _substituted(problem, solution)
-    passed = 0
-    for turn, values in enumerate(assignments(relation.symbols | solution.symbols | {problem.variable}, 30)):
+    relation = substituted(problem, solution)
+    x, passed = problem.variable, 0
+    symbols, limits = relation.symbols | solution.symbols | {x}, (*restrictions(solution), *restrictions(relation))
+    points = chain(assignments(symbols, 12), sample_points([relation], symbols, limits))
+    for turn, values in enumerate(islice(points, 60)):
         if near is not None:
-            values[problem.variable] = near + Fraction((-1) ** turn * (turn + 1), 1009)
+            values = values | {x: near + Fraction((-1) ** turn * (turn + 1), 1009 * 10 ** (turn // 6))}
         with suppress(ArithmeticError):
             point = Point(values)
             point.value(solution.difference if isinstance(solution, Relation) else solution)
             holds = point.holds(relation) or close(point.value(relation.left), point.value(relation.right), 1e-30)
-            passed += holds
+            passed += holds and not point.is_blurred
         if passed >= 3:
             return True
     return False

@@ -4,10 +4,18 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.periods import repeating_period
 from abacist.solver.algebra.precise import constant_value
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Span, Values
-from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.families import Extent, counts_between, neat_family, repeating_period
+from abacist.solver.conclusions.answers import (
+    Conclusion,
+    InconclusiveError,
+    Piece,
+    Span,
+    Values,
+    with_shared_conditions,
+)
+from abacist.solver.conclusions.conditions import combined
+from abacist.solver.conclusions.families import Extent, counts_between, neat_family
 from abacist.solver.conclusions.number_line import Cell, cells_of, in_order
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.narration import Writer, answer_step
@@ -67,16 +75,17 @@ def _as_stated(problem: Problem, state: State) -> Conclusion:
     """With letters, there is nothing to test, so only plain bounds are given."""
     x = problem.unknowns[0]
     limits = [limit for part in problem.parts for limit in restrictions(part, problem.is_complex)]
-    needs = [*limits, *problem.interval, *(need for case in state for need in (*case.given, *case.needs))]
     pieces: list[Piece] = []
     for case in state:
+        needs = [*limits, *problem.interval, *case.given, *case.needs]
         lines = [line for line in case.lines if isinstance(line, Relation)]
         low, high = ([line for line in lines if line.op[0] == op] for op in "><")
         if len(low) > 1 or len(high) > 1 or len(low + high) < len(lines) or any(x in need.symbols for need in needs):
             raise InconclusiveError("the answer depends on how the letters compare")
         ends = [(found[0].right, len(found[0].op) == 1) if found else (None, True) for found in (low, high)]
-        pieces.append(Span(ends[0][0], ends[1][0], ends[0][1], ends[1][1]))
-    return Conclusion(pieces, conditions=simplified(needs))
+        if (conditions := combined(needs, problem.is_complex)) is not None:
+            pieces.append(Span(ends[0][0], ends[1][0], ends[0][1], ends[1][1], conditions=tuple(conditions)))
+    return with_shared_conditions(pieces)
 
 
 def _without_families(problem: Problem, points: list[Expr]) -> tuple[list[Expr], Expr | None]:

@@ -1,28 +1,37 @@
-"""Candidates are put back into the original problem, and those that fail are rejected with the reason."""
+"""Candidates are put back into the original problem, and those that fail are rejected with the reason.
 
+A candidate with letters in it carries the conditions under which it works. It is rejected only with a proof.
+"""
+
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.neatness import neatest
-from abacist.solver.algebra.precise import Point, add_up, equal, inexact
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
-from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.families import merged, surviving_members
-from abacist.solver.conclusions.samples import assignments
+from abacist.solver.algebra.polynomials import is_rational_in
+from abacist.solver.algebra.precise import Point, Value, accurate_value, add_up, constant_value, equal, inexact
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values, with_shared_conditions
+from abacist.solver.conclusions.conditions import combined
+from abacist.solver.conclusions.families import Extent, merged, neat_family, surviving_members
+from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State
-from abacist.solver.tree import Expr, Neg, Relation, TooLargeError, UndefinedError, addends, substitute
+from abacist.solver.tree import ZERO, Expr, Neg, Relation, Sym, TooLargeError, UndefinedError, addends, substitute
+
+_MOST_TRIALS = 60
 
 
 @dataclass
 class _Checker:
     problem: Problem
     rejections: list[str] = field(default_factory=list)
-    conditions: list[Relation] = field(default_factory=list)
+    is_complete: bool = True
+    has_witness: bool = False  # a candidate was seen to work
 
     def __post_init__(self) -> None:
         self.clauses = [self.problem.relations(clause) for clause in self.problem.clauses]
@@ -30,36 +39,77 @@ class _Checker:
 
     def point(self, values: tuple[Expr, ...], letters: dict[Any, Any]) -> Point:
         allowed = self.problem.is_complex
-        numbers = [Point(letters, complex_allowed=allowed).value(value) for value in values]
+        given = Point(letters, complex_allowed=allowed)
+        numbers = [given.value(v) if v.symbols else accurate_value(v, complex_allowed=allowed) for v in values]
         return Point(letters | dict(zip(self.problem.unknowns, numbers, strict=True)), complex_allowed=allowed)
 
-    def solves(self, values: tuple[Expr, ...]) -> bool:
-        """With letters in it, a candidate stands if it works for some of their values. Conditions say which."""
-        for letters in assignments(self.problem.parameters.union(*(value.symbols for value in values))):
-            try:
-                point = self.point(values, letters)
-                if any(point.satisfies(*clause) for clause in self.clauses):
-                    return True
-            except UndefinedError:
-                continue
-            except TooLargeError:
-                if not letters:
-                    raise
-        return False
+    def works_at(self, values: tuple[Expr, ...], letters: dict[Sym, Value]) -> bool:
+        try:
+            point = self.point(values, letters)
+        except UndefinedError:
+            return False
+        return any(point.satisfies(*clause) for clause in self.clauses)
 
     def survivors(self, case: Case) -> list[Values]:
         known = {line.children[0]: line.children[1] for line in case.lines}
-        values = tuple(known.get(x, x) for x in self.problem.unknowns)
-        if any(self.problem.counter in value.symbols for value in values):
-            found = surviving_members(self.problem, values, self.solves)
-        elif self.solves(values):
-            found = [Values(tuple(map(neatest, values)))]
-        else:
-            found = []
-            self.rejections.append(f"{self.writer.lines(case.lines)} is rejected, because {self.fault(values)}")
-        if found and (self.problem.parameters or len(known) < len(values)):
-            self.conditions += [substitute(need, known) for need in self.all_needs(case)]
-        return found
+        values, n = tuple(known.get(x, x) for x in self.problem.unknowns), self.problem.counter
+        letters = frozenset[Sym]().union(*(value.symbols for value in values))
+        if letters == {n}:
+            found = surviving_members(self.problem, values, lambda member: self.verdict(member, case) is not None)
+            return [piece._replace(conditions=self.conditions(piece.values, case, piece.counter)) for piece in found]
+        if n in letters and Extent(self.problem, self.problem.unknowns[0]).edges:
+            raise InconclusiveError("a general solution with letters in it can't be placed in an interval")
+        if (conditions := self.verdict(values, case)) is not None:
+            return [Values(tuple(neat_family(v, n) for v in values), n if n in letters else None, False, conditions)]
+        self.rejections.append(f"{self.writer.lines(case.lines)} is rejected, because {self.fault(values)}")
+        return []
+
+    def needs(self, values: tuple[Expr, ...], case: Case) -> list[Relation]:
+        known = dict(zip(self.problem.unknowns, values, strict=True))
+        own = [limit for value in values for limit in restrictions(value, self.problem.is_complex)]
+        return [*(substitute(need, known) for need in self.all_needs(case)), *own]
+
+    def conditions(self, values: tuple[Expr, ...], case: Case, counter: Sym | None) -> tuple[Relation, ...]:
+        """Those on the letters, for what is left of a family whose members have been checked."""
+        needs = self.needs(values, case) if self.problem.parameters else []
+        return tuple(combined(need for need in needs if need.symbols - {counter}) or ())
+
+    def verdict(self, values: tuple[Expr, ...], case: Case) -> tuple[Relation, ...] | None:
+        """The conditions under which the candidate is a solution, or None if it is proved never to be one."""
+        letters = self.problem.parameters.union(*(value.symbols for value in values))
+        if not letters:
+            self.has_witness |= (works := self.works_at(values, {}))
+            return () if works else None
+        if (conditions := combined(self.needs(values, case), self.problem.is_complex)) is None:
+            return None
+        outcomes = set(self.trials(values, letters, conditions))
+        if outcomes == {True, False}:
+            raise InconclusiveError("a solution holds for only some values of the letters, and I can't say which")
+        self.has_witness |= True in outcomes
+        if outcomes != {False}:
+            return tuple(conditions)
+        # A ratio of polynomials that fails at a point that is nothing special fails for all but special values.
+        self.is_complete &= all(
+            is_rational_in(part, letters | {*self.problem.unknowns}) for part in (*self.problem.parts, *values)
+        )
+        return None
+
+    def trials(self, values: tuple[Expr, ...], letters: frozenset[Sym], conditions: list[Relation]) -> Iterator[bool]:
+        """Whether it works, at values of the letters that meet its conditions."""
+        known = dict(zip(self.problem.unknowns, values, strict=True))
+        parts, n = [*values, *(substitute(part, known) for part in self.problem.parts)], self.problem.counter
+        pinned = {c.args[1]: constant_value(c.right) for c in conditions if c.op == "="}
+        marked, wanted = ([substitute(each, {n: ZERO}) for each in group] for group in (parts, conditions))
+        is_plain = all(is_rational_in(part, letters) for part in parts) and all(c.op == "!=" for c in conditions)
+        for turn, point in enumerate(
+            islice(sample_points(marked, letters - {n}, wanted), 2 if is_plain else _MOST_TRIALS)
+        ):
+            for count in (0, (1, -1, 2)[turn % 3]) if n in letters else (0,):
+                at = point | {n: count} | pinned
+                with suppress(TooLargeError):
+                    check = Point(at, complex_allowed=self.problem.is_complex)
+                    if check.satisfies(*conditions) and not (check.is_blurred and check.has_cancelled):
+                        yield self.works_at(values, at)
 
     def all_needs(self, case: Case) -> list[Relation]:
         relations = self.clauses[0] if len(self.clauses) == 1 else []
@@ -67,9 +117,10 @@ class _Checker:
         return [*case.needs, *case.given, *limits, *(relation for relation in relations if relation.op != "=")]
 
     def fault(self, values: tuple[Expr, ...]) -> str:
-        letters = next(assignments(self.problem.parameters.union(*(value.symbols for value in values))))
+        if self.problem.parameters.union(*(value.symbols for value in values)):
+            return "it can't satisfy the original problem" if self.is_complete else "it fails at the values tried"
         try:
-            point = self.point(values, letters)
+            point = self.point(values, {})
         except UndefinedError as error:
             if "divide" in str(error):  # a coefficient was zero in disguise, so the working can't be trusted
                 raise InconclusiveError("a step divided by zero") from None
@@ -103,11 +154,11 @@ def _refuse_near_miss(point: Point, relation: Relation) -> None:
 def conclude_roots(problem: Problem, state: State, may_have_false_roots: bool) -> Conclusion:
     checker = _Checker(problem)
     survivors = [piece for case in state for piece in checker.survivors(case)]
-    if checker.rejections and not survivors and problem.parameters and not may_have_false_roots:
+    if survivors and not checker.has_witness:
         raise InconclusiveError("no values of the letters were found for which the answer could be checked")
     has_families = any(problem.counter in line.symbols for case in state for line in case.lines)
-    pieces: list[Piece] = [*_distinct(merged(survivors, problem.counter) if has_families else survivors)]
-    conclusion = Conclusion(pieces, conditions=simplified(checker.conditions, problem.is_complex))
+    conclusion = with_shared_conditions(_distinct(_merged(survivors, problem.counter) if has_families else survivors))
+    pieces, conclusion.complete = conclusion.pieces, checker.is_complete
     stated = {line.children[1] for case in state for line in case.lines} | set(problem.unknowns)
     is_restated = all(value in stated for piece in survivors for value in piece.values) and len(pieces) == len(state)
     if checker.rejections:
@@ -131,17 +182,30 @@ def _about_families(problem: Problem, all_passed: bool) -> str:
     return f"Take the values of {problem.counter.name} whose solutions {where}satisfy the original problem"
 
 
+def _merged(pieces: list[Values], n: Sym) -> list[Values]:
+    """Families are joined only if they hold under the same conditions."""
+    return [
+        piece._replace(conditions=conditions)
+        for conditions in dict.fromkeys(piece.conditions for piece in pieces)
+        for piece in merged([piece for piece in pieces if piece.conditions == conditions], n)
+    ]
+
+
 def _distinct(pieces: list[Values]) -> list[Values]:
     """Without repeats, and in increasing order where they are numbers."""
     pieces = list(dict.fromkeys(pieces))
     if len(pieces) < 2:
         return pieces
-    point = Point(complex_allowed=True)
+    pieces = [p for p in pieces if not any(q.values == p.values and {*q.conditions} < {*p.conditions} for q in pieces)]
     numeric = [piece for piece in pieces if not any(value.symbols for value in piece.values)]
-    numbers = {piece: [point.value(value) for value in piece.values] for piece in numeric}
+    numbers = {piece: [accurate_value(value, complex_allowed=True) for value in piece.values] for piece in numeric}
     kept: list[Values] = []
     for piece in sorted(numeric, key=lambda p: [(_rounded(v.real), -_rounded(v.imag)) for v in numbers[p]]):
-        if not kept or not all(map(equal, numbers[kept[-1]], numbers[piece])):
+        if (
+            not kept
+            or kept[-1].conditions != piece.conditions
+            or not all(map(equal, numbers[kept[-1]], numbers[piece]))
+        ):
             kept.append(piece)
     return kept + [piece for piece in pieces if piece not in numbers]
 

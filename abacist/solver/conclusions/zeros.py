@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.normal import tidy
+from abacist.solver.algebra.periods import repeating_period
 from abacist.solver.algebra.polynomials import linear_parts
+from abacist.solver.algebra.precise import constant_value
 from abacist.solver.attention import equation_foci
 from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.conclusions.isolation import WHOLE_LINE, Window, isolated_zeros, vanishing_factors
 from abacist.solver.game import Budget, Solving, find_working
 from abacist.solver.learning.networks import load_networks
 from abacist.solver.problem import Problem
@@ -26,23 +29,40 @@ def solved_quietly(
     raise InconclusiveError("the rules can't find where a condition starts or stops holding")
 
 
-def zeros(expr: Expr, x: Sym, counter: Sym, depth: int = 0) -> list[Expr]:
-    """Points that include every edge of the set where `expr` is zero. Some may hold `counter`."""
+def zeros(expr: Expr, x: Sym, counter: Sym, window: Window = WHOLE_LINE, depth: int = 0) -> list[Expr]:
+    """Points that include every edge of the set where `expr` is zero, at least in the window. Some may hold `counter`.
+
+    They are exact where the rules can find them. Raises `InconclusiveError` unless the list is known to be complete.
+    """
     if x not in expr.symbols:
         return []
-    if parts := linear_parts(expr, x):
+    if (parts := linear_parts(expr, x)) and constant_value(parts[0]) != 0:
         return [tidy(-parts[1] / parts[0])]
     if depth > 2:
         raise InconclusiveError("the conditions are nested too deeply")
-    problem, state = solved_quietly([equation(expr)], (x,))
+    try:
+        problem, state = solved_quietly([equation(expr)], (x,))
+    except InconclusiveError:
+        factors = vanishing_factors(expr, x)
+        if len(factors) == 1:
+            return _numerically(factors[0], x, counter, window)
+        return [point for factor in factors for point in zeros(factor, x, counter, window, depth + 1)]
     found = []
     for case in state:
         found += [
             substitute(line.children[1], {problem.counter: counter}) for line in case.lines if line.children[0] is x
         ]
         for edge in () if case.lines else (*case.given, *case.needs, *restrictions(expr)):
-            found += zeros(edge.difference, x, counter, depth + 1)
+            found += zeros(edge.difference, x, counter, window, depth + 1)
     return found
+
+
+def _numerically(expr: Expr, x: Sym, counter: Sym, window: Window) -> list[Expr]:
+    """What repeats is searched over one period, which starts just below 0 so that no zero lies on its edge."""
+    if not (period := repeating_period([expr], x)) or not (length := constant_value(period)):
+        return isolated_zeros(expr, x, window)
+    turn = (-1e-3 * float(length), (1 - 0.9e-3) * float(length))
+    return [point + period * counter for point in isolated_zeros(expr, x, turn)]
 
 
 def turning_points(relations: Iterable[Relation], x: Sym, counter: Sym) -> list[Expr]:

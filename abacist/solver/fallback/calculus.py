@@ -1,15 +1,18 @@
 """SymPy's `diff`, `integrate` and `dsolve`, with their answers checked like any other."""
 
+from itertools import islice
 from typing import Any
 
 import sympy
 
+from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.normal import tidy
+from abacist.solver.algebra.precise import Point
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Values
-from abacist.solver.conclusions.antiderivatives import points_in_domain
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
 from abacist.solver.conclusions.definite import Definite, DivergenceError
 from abacist.solver.conclusions.differential import conclude_ode
+from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
@@ -48,11 +51,13 @@ def _indefinite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Co
 def _check_special(found: Any, expected: Any, domain: Expr, problem: Problem, symbols: dict[Any, Any]) -> None:
     """For answers with functions, such as erf, that only SymPy can evaluate."""
     pairs = []
-    for values in points_in_domain(domain, problem.variable):
+    for values in islice(sample_points([domain], domain.symbols | {problem.variable}, restrictions(domain)), 12):
+        if not Point(values).satisfies(*restrictions(domain)):
+            continue
         point = {symbols[name]: sympy.Rational(value.numerator, value.denominator) for name, value in values.items()}
         point |= dict.fromkeys(found.free_symbols - point.keys(), 2)
-        pairs.append([complex(side.evalf(30, subs=point)) for side in (found, expected)])
-    if not pairs or not all(abs(a - b) <= 1e-9 * max(abs(b), 1e-6) for a, b in pairs):
+        pairs.append([side.evalf(30, subs=point) for side in (found, expected)])
+    if not pairs or not all(abs(a - b) <= 1e-9 * abs(b) for a, b in pairs):
         raise InconclusiveError("SymPy's answer failed its check")
 
 
@@ -67,12 +72,13 @@ def _definite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Conc
         definite.refuse_by_comparison()
     except DivergenceError as error:
         return Conclusion([], [error.why], why_empty=error.why.result)
-    result = to_sympy(node, symbols).doit()
+    # With positive letters SymPy gives one formula. The check finds for which values it holds.
+    symbols = symbols | {x: sympy.Symbol(x.name, positive=True) for x in problem.parameters}
+    result = to_sympy(node, symbols).doit(conds="none")
     if result.has(sympy.Integral):
         raise InconclusiveError(_NO_FORMULA)
     value = tidy(from_sympy(result))
-    definite.check(value, definite.cuts(definite.body))
-    return Conclusion([Result(value)])
+    return Conclusion([Result(value)], conditions=definite.checked(value))
 
 
 def ode_by_sympy(problem: Problem) -> Conclusion:

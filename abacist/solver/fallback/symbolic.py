@@ -2,16 +2,22 @@
 
 from typing import Any
 
+import numpy as np
 import sympy
 
 from abacist.solver.algebra.normal import tidy
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.algebra.precise import Point, constant_value
+from abacist.solver.algebra.sampled import sample
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, decimal
 from abacist.solver.conclusions.equations import conclude
+from abacist.solver.conclusions.families import Extent
+from abacist.solver.conclusions.isolation import UnprovedError
+from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.game import start_of
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
-from abacist.solver.tree import Relation, equation
+from abacist.solver.tree import Expr, Relation, Sym, equation, number, substitute
 
 _NO_FORMULA = "SymPy found no formula"
 
@@ -27,19 +33,20 @@ def equations_by_sympy(problem: Problem) -> Conclusion:
     cases, complete, has_inequality = [], True, False
     for case in start_of(problem):
         lines = [line for line in case.lines if isinstance(line, Relation)]
-        gaps = [to_sympy(line.difference, symbols) for line in lines]
         has_inequality |= lines[0].op != "="
         if len(unknowns) > 1:
-            found = [_system(gaps, unknowns)]
+            found = [_system([to_sympy(line.difference, symbols) for line in lines], unknowns)]
         else:  # one equation gives all the candidates, and every inequality gives boundary points
-            found = [_single(gap, unknowns[0], problem) for gap in (gaps[:1] if lines[0].op == "=" else gaps)]
+            found = [_single(line, symbols, problem) for line in (lines[:1] if lines[0].op == "=" else lines)]
         for rows, is_all in found:
             complete &= is_all
             cases += [_case(problem, row) for row in rows]
     if has_inequality and problem.parameters:
         raise InconclusiveError("the answer depends on how the letters compare")
+    if has_inequality and not complete:
+        raise UnprovedError
     conclusion = conclude(problem, tuple(cases), has_inequality)
-    conclusion.complete, conclusion.steps = complete, []
+    conclusion.complete &= complete
     return conclusion
 
 
@@ -48,8 +55,9 @@ def _case(problem: Problem, row: tuple[Any, ...]) -> Case:
     return Case(tuple(equation(x, tidy(value)) for x, value in pairs if value is not x))
 
 
-def _single(gap: Any, x: Any, problem: Problem) -> tuple[list[tuple[Any, ...]], bool]:
+def _single(line: Relation, symbols: dict[Sym, Any], problem: Problem) -> tuple[list[tuple[Any, ...]], bool]:
     """The candidates, and whether they are sure to include every root."""
+    gap, x = to_sympy(line.difference, symbols), symbols[problem.unknowns[0]]
     top = sympy.together(gap).as_numer_denom()[0]
     if top.is_polynomial(x) and (polynomial := sympy.Poly(top, x)).domain in (sympy.ZZ, sympy.QQ) and top != 0:
         roots = polynomial.sqf_part().all_roots() if problem.is_complex else polynomial.sqf_part().real_roots()
@@ -57,12 +65,28 @@ def _single(gap: Any, x: Any, problem: Problem) -> tuple[list[tuple[Any, ...]], 
     try:
         found = sympy.solveset(gap, x, sympy.S.Complexes if problem.is_complex else sympy.S.Reals)
         values = _members(found, sympy.Symbol(problem.counter.name))
-        # SymPy's empty set is too often a failure in disguise to be passed on as "no solution".
-        return [(value,) for value in values], bool(values) and not problem.parameters
     except (InconclusiveError, NotImplementedError):
         if gap.has(sympy.functions.elementary.trigonometric.TrigonometricFunction):
             raise InconclusiveError(_NO_FORMULA) from None
-    return [(value,) for value in sympy.solve(gap, x, check=False, simplify=False)], False
+        values = sympy.solve(gap, x, check=False, simplify=False)
+    return [(value,) for value in values], _are_all(list(map(from_sympy, values)), line, problem)
+
+
+def _are_all(candidates: list[Expr], line: Relation, problem: Problem) -> bool:
+    """SymPy's word is no proof, so its roots are compared with a list that is known to be complete."""
+    (x,), n = problem.unknowns, problem.counter
+    if problem.parameters or problem.is_complex:
+        return False
+    try:
+        roots = zeros(line.difference, x, n, Extent(problem, x).window)
+    except (InconclusiveError, ArithmeticError):
+        return False
+    known = np.concatenate([[], *(np.ravel(sample(each, {n: np.arange(-500, 501)})) for each in candidates)])
+    for root in dict.fromkeys(substitute(root, {n: number(count)}) for root in roots for count in range(-6, 7)):
+        is_root = (value := constant_value(root)) is not None and Point({x: value}).satisfies(equation(line.difference))
+        if is_root and not np.isclose(known, sample(root, {}), rtol=1e-9, atol=1e-300 if value else 1e-12).any():
+            raise InconclusiveError(f"SymPy missed the root {decimal(root)}")
+    return True
 
 
 def _members(found: Any, counter: Any) -> list[Any]:

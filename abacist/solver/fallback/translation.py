@@ -74,9 +74,14 @@ def from_sympy(value: Any) -> Expr:
     """A number that our trees can't hold, or would read differently, becomes a `Root`."""
     if value.is_Rational or not value.is_number:
         return _tree(value)
-    real, imaginary = sympy.N(value, DIGITS + 10, chop=sympy.Float(10) ** -(DIGITS + 5)).as_real_imag()
+    real, imaginary = sympy.N(value, DIGITS + 10, maxn=10 * DIGITS).as_real_imag()
     if not real.is_finite or not imaginary.is_finite or not real.is_Number:
         raise InconclusiveError("SymPy's answer is not a number")
+    # A part that has cancelled comes back as a tiny number with no good digits.
+    size = abs(real) + abs(imaginary)
+    real, imaginary = (
+        part if abs(part) * 10**DIGITS > size and getattr(part, "_prec", 0) != 1 else 0 for part in (real, imaginary)
+    )
     try:
         tree = _tree(value)
         is_faithful = close(

@@ -59,8 +59,7 @@ def integral_from_lines(problem: Problem, lines: list[str]) -> Conclusion:
                 definite = Definite(problem, question)
                 definite.refuse_if_improper()
                 definite.refuse_by_comparison()
-                definite.check(value, definite.cuts(definite.body))
-                return Conclusion([Result(value)])
+                return Conclusion([Result(value)], conditions=definite.checked(value))
     raise InconclusiveError(_NOTHING_PASSED)
 
 

@@ -10,7 +10,7 @@ from abacist.solver.attention import derivative_foci, integral_foci
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.antiderivatives import has_slope
 from abacist.solver.conclusions.calculus import conclude_antiderivative, integrand_of
-from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.conditions import combined, simplified
 from abacist.solver.conclusions.definite import Definite, DivergenceError
 from abacist.solver.conclusions.step_checks import calculus_claims
 from abacist.solver.focus import Focus
@@ -42,7 +42,7 @@ class Integration(Kind):
         working = find(problem, lambda state: has_slope(state[0].lines[0], integrand_of(problem), problem.variable))
         conclusion = conclude_antiderivative(problem, working.end[0].lines[0], steps_of(problem, working))
         needs = (need for need in working.end[0].needs if problem.variable not in need.symbols)
-        conclusion.conditions += simplified(needs)
+        conclusion.conditions = simplified([*needs, *conclusion.conditions])
         return conclusion
 
 
@@ -55,12 +55,12 @@ def _definite(problem: Problem, find: Finder) -> Conclusion:
             if not node.limits:
                 raise InconclusiveError("definite and indefinite integrals can't be mixed")
             values[node], needs = _one_definite(Definite(problem, node), find, steps)
-            conditions += simplified(needs)
+            conditions += needs
     except DivergenceError as error:
         return Conclusion([], [*steps, error.why], why_empty=error.why.result)
     answer = neatest(substitute(problem.parts[0], values))
     add_step(problem, steps, "simplify", "Simplify", answer)
-    return Conclusion([Result(answer)], steps, conditions)
+    return Conclusion([Result(answer)], steps, combined(conditions) or [])
 
 
 def _one_definite(definite: Definite, find: Finder, steps: list[Step]) -> tuple[Expr, list[Relation]]:
@@ -68,7 +68,7 @@ def _one_definite(definite: Definite, find: Finder, steps: list[Step]) -> tuple[
     definite.refuse_if_improper()
     inner = replace(definite.problem, clauses=((Integral(body, x),),), unknowns=(x,), variable=x)
     try:
-        working = find(inner, lambda state: has_slope(state[0].lines[0], body, x, definite.grid()))
+        working = find(inner, lambda state: has_slope(state[0].lines[0], body, x, definite.window))
     except InconclusiveError:
         definite.refuse_by_comparison()
         raise
@@ -77,12 +77,12 @@ def _one_definite(definite: Definite, find: Finder, steps: list[Step]) -> tuple[
         *steps_of(inner, working),
     ]
     try:
-        value, more = definite.evaluate(working.end[0].lines[0])
+        value, more, conditions = definite.evaluate(working.end[0].lines[0])
     except UnknownLimitError:
         definite.refuse_by_comparison()
         raise
     steps += more
-    return value, [need for need in working.end[0].needs if x not in need.symbols]
+    return value, [*conditions, *(need for need in working.end[0].needs if x not in need.symbols)]
 
 
 KIND = Integration()

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from abacist.solver.attention import ode_foci
 from abacist.solver.conclusions.answers import Conclusion
-from abacist.solver.conclusions.differential import conclude_ode
+from abacist.solver.conclusions.differential import conclude_ode, constant_solution
 from abacist.solver.conclusions.ode_checks import is_general_solution
 from abacist.solver.conclusions.step_checks import calculus_claims
 from abacist.solver.focus import Focus
@@ -30,6 +30,8 @@ class DifferentialEquation(Kind):
         return calculus_claims(play)
 
     def by_steps(self, problem: Problem, find: Finder) -> Conclusion:
+        if constant := constant_solution(problem):
+            return constant
         working = find(problem, lambda state: is_general_solution(problem, state))
         conclusion = conclude_ode(problem, working.end)
         conclusion.steps[:0] = steps_of(problem, working)

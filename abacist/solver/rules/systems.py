@@ -9,7 +9,7 @@ from abacist.solver.algebra.factoring import factorise
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.normal import add, expand, expanded_terms, scaled, terms_of, tidy
 from abacist.solver.algebra.polynomials import degree_in, linear_parts
-from abacist.solver.algebra.signs import is_negative
+from abacist.solver.algebra.signs import is_negative, is_never_negative
 from abacist.solver.algebra.terms import Monomial, Terms, build, build_term, leading_coefficient
 from abacist.solver.focus import System
 from abacist.solver.rules.base import Effect, rule
@@ -235,3 +235,13 @@ def factor_one_equation(at: System) -> Iterator[Move]:
             branches = [Case(tuple(_with(at.equations, {index: equation(base)})), needs=needs) for base in bases]
             reason = say(f"Equation {index + 1} factors as {{}}, so one of its factors is zero", equation(found.tree()))
             yield Move(reason, branches, claims=((found.tree(), line.difference),))
+
+
+@rule({"x^2 + 4y^2 = 0, x + y = z": "x² = 0, 4y² = 0, x + y = z"}, requires=["Pow", "abs"])
+def sum_of_squares(at: System) -> Iterator[Move]:
+    """Terms that are never negative add up to zero only if each of them is zero."""
+    for index, line in enumerate(at.equations):
+        terms = addends(tidy(line.difference))
+        if len(terms) > 1 and all(at.unknowns_in(term) and is_never_negative(term) for term in terms):
+            lines = [*at.equations[:index], *map(equation, terms), *at.equations[index + 1 :]]
+            yield becomes(say(f"No term of equation {index + 1} is ever negative, so each must be zero"), *lines)
