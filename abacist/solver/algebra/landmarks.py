@@ -10,7 +10,7 @@ import numpy as np
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.polynomials import coefficients, is_rational_in
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.tree import Add, Call, Div, Expr, Pow, Relation, Sym, walk
+from abacist.solver.tree import Add, Call, Div, Expr, Pow, Relation, Sym, addends, walk
 
 _SIZES = np.concatenate([10 ** np.arange(-15, 15, 0.125), 10.0 ** np.arange(15, 300, 5)]) * 1.0137
 _MOST_PER_PART = 8  # a wave has no end of zeros, so those nearest to the other landmarks must do
@@ -84,12 +84,16 @@ def _polynomial_roots(part: Expr, x: Sym, letters: Mapping[Sym, float]) -> list[
 def _sign_changes(part: Expr, x: Sym, letters: Mapping[Sym, float], marks: list[float]) -> list[float]:
     centres = [*dict.fromkeys(filter(math.isfinite, marks))][:_MOST_PER_PART] or [0.0]
     grid = grid_around(centres)
-    signs = np.sign(sample(part, {**letters, x: grid}))
+    terms = np.array([sample(term, {**letters, x: grid}) for term in addends(part)])
+    with np.errstate(all="ignore"):
+        values = terms.sum(axis=0)
+        is_clear = ~(np.abs(values) <= 1e-14 * np.abs(terms).max(axis=0))  # a sign that rounding decides is no sign
+    grid, signs = grid[is_clear], np.sign(values[is_clear])
     changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
     distances = np.abs(grid[changes, None] - centres).min(axis=1)
     changes = changes[np.argsort(distances)[:_MOST_PER_PART]]
     # A change of sign at a known landmark is that landmark, and not a new one very close by.
     is_known = np.isin(changes, np.searchsorted(grid, [0.0, *marks]) - 1) & (np.diff(grid)[changes] < 1e-9)
-    found = [0.0] * bool((is_known & (grid[changes] * grid[changes + 1] < 0)).any())
+    found = [0.0] * bool((is_known & (grid[changes] < 0) & (grid[changes + 1] > 0)).any())
     changes = changes[~is_known]
     return found + (narrowed(part, x, letters, grid[changes], grid[changes + 1])[0].tolist() if changes.size else [])

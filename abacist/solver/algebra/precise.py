@@ -39,7 +39,6 @@ DIGITS = 120
 _MORE_DIGITS = (600, 8200)  # the last is enough for the square of the largest number that the solver holds
 _SPARE_BITS = 130  # a sum with fewer good bits than this is rounding error, and so is zero
 _MAX_EXACT_BITS = 100_000
-_MAX_GROWTH = 10**9
 _MAX_EXACT_FACTORIAL = 5000
 _MAX_GROWTH = 10**25  # of an exponent or an angle, which costs as many digits of the result
 _EXACT = frozenset([int, Fraction])

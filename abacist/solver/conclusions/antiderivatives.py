@@ -67,16 +67,15 @@ def _has_slope_at(function: Expr, expected: Expr, x: Sym, values: dict[Sym, Valu
     except ArithmeticError:
         return None
     try:
+        size = abs(inexact(point.value(function)))
         found = slope(lambda at: Point(values | {x: at}).value(function), values[x])
         if close(found, wanted, 1e-9):
             return None if point.is_blurred else True
-        is_lost_in_rounding = abs(inexact(found) - inexact(wanted)) * 10**50 < max(
-            abs(inexact(point.value(function))), 1
-        )
+        is_lost_in_rounding = abs(inexact(found) - inexact(wanted)) * 10**50 < max(size, 1)
     except TooLargeError:
         return None
     except ArithmeticError:
-        return False
+        return None if point.is_blurred else False
     return (None if wanted else True) if is_lost_in_rounding else False
 
 

@@ -40,6 +40,8 @@ def simplified(conditions: Iterable[Relation], is_complex: bool = False) -> list
 
 
 def _factor_by_factor(condition: Relation) -> list[Relation]:
+    if condition.op == ">" and condition.right is ZERO and condition.left.args[0] == "abs":
+        condition = Relation("!=", condition.left.children[0], ZERO)
     if condition.op != "!=" and "Div" not in condition.kinds:
         return [condition]
     top, bottom = as_fraction(condition.difference)

@@ -8,7 +8,7 @@ from abacist.solver.algebra.domains import kinks, restrictions
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
 from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.conditions import bounds_of, combined, sign_options, sufficient
+from abacist.solver.conclusions.conditions import bounds_of, combined, sign_options, simplified, sufficient
 from abacist.solver.conclusions.families import members_near
 from abacist.solver.conclusions.number_line import Cell, cells_of
 from abacist.solver.conclusions.ode_checks import substituted
@@ -28,7 +28,7 @@ def where_it_holds(problem: Problem, solution: Expr) -> list[Relation] | None:
     if problem.initial_values and relation.symbols | solution.symbols <= {x}:
         with suppress(InconclusiveError):
             return _interval(problem, solution, relation)
-    limits = [limit for part in (solution, problem.parts[0]) for limit in restrictions(part)]
+    limits = simplified(limit for part in (solution, problem.parts[0]) for limit in restrictions(part))
     # A general solution is understood to stop at its poles, which move with its constants.
     known = [
         limit
