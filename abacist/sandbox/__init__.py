@@ -7,5 +7,6 @@ from abacist.sandbox.result import Result
 from abacist.sandbox.sandbox import Sandbox
 from abacist.sandbox.session import Session
 from abacist.sandbox.settings import SandboxSettings
+from abacist.sandbox.snapshot import Snapshot
 
-__all__ = ["File", "PoolStats", "Report", "Result", "Sandbox", "SandboxSettings", "Session"]
+__all__ = ["File", "PoolStats", "Report", "Result", "Sandbox", "SandboxSettings", "Session", "Snapshot"]

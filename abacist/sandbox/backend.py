@@ -1,12 +1,14 @@
 """The contract between the pool and a back end. A back end only starts a confined process for the runner."""
 
 import functools
+import importlib.util
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from abacist.sandbox.settings import SandboxSettings
+from abacist.sandbox.snapshot import snapshot_limit
 
 LABEL = "abacist.sandbox"
 MAX_FILES_ON_DISK = 10_000
@@ -59,6 +61,9 @@ class Process(Protocol):
 
     def close(self) -> None: ...
 
+    def descriptors(self) -> list[int]:
+        """The host's ends of its pipes. The runner exits once no process holds them."""
+
 
 class Backend(Protocol):
     name: str
@@ -75,7 +80,7 @@ class Backend(Protocol):
 
 def runner_program(settings: SandboxSettings, **config: Any) -> bytes:
     sources = _runner_sources()
-    config |= {"timeout": settings.timeout, "output_bytes": settings.output_kb * 1024}
+    config |= {"snapshot_bytes": snapshot_limit(settings), "output_bytes": settings.output_kb * 1024}
     return f"{sources['boot']}\nstart({sources!r}, {config!r})".encode()
 
 
@@ -87,6 +92,9 @@ def boot_arguments(program: bytes) -> list[str]:
 def _runner_sources() -> dict[str, str]:
     folder = Path(__file__).with_name("runner")
     modules = {".".join(path.relative_to(folder).with_suffix("").parts): path for path in folder.rglob("*.py")}
+    # Sent along, so that snapshots work in any image. The host doesn't even import it.
+    if (library := importlib.util.find_spec("cloudpickle")) and library.origin:
+        modules["cloudpickle"] = Path(library.origin).with_name("cloudpickle.py")
     return {name: path.read_text(encoding="utf-8") for name, path in modules.items()}
 
 

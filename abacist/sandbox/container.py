@@ -181,6 +181,9 @@ class Container:
             "no_new_privileges": "no-new-privileges" in accepted["SecurityOpt"],
         }
 
+    def descriptors(self) -> list[int]:
+        return [self._socket.fileno()]
+
     def overrun(self, kernel_pid: int) -> None:
         return None
 

@@ -124,6 +124,9 @@ class Jail:
         }
         return Report("jail", None, limits)
 
+    def descriptors(self) -> list[int]:
+        return [self._process.stdin.fileno(), self._process.stdout.fileno()]
+
     def overrun(self, kernel_pid: int) -> str | None:
         """With no cgroup and no file system of its own, the kernel can't count these for us."""
         process = Path(f"/proc/{kernel_pid}")

@@ -6,12 +6,14 @@ A link takes messages from the moment it is made, and sends them once its proces
 
 import json
 import logging
+import os
 import queue
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from abacist.errors import AbacistError, SandboxError, SetupError
@@ -47,6 +49,8 @@ class Link:
         """When the slow set-up was over."""
         self.process: Process | None = None
         self.alive = True
+        self.inherited = False
+        """Whether this process is a fork of the one that the runner serves."""
         self.released_at = 0.0
         self.ready_at = 0.0
         self._chores_sent, self._chores_done = 1, 0  # starting, restarting and loading
@@ -62,12 +66,13 @@ class Link:
             self._chores_sent += 1
             self._send(protocol.LOAD, " ".join(missing).encode())
 
-    def run(self, parcel: list[bytes]) -> Exchange:
+    def run(self, parcel: list[bytes], seconds: float) -> Exchange:
         exchange = Exchange()
         with self._lock:
             if self.alive:
                 self._exchanges.append(exchange)
-                self._send(protocol.RUN, *parcel)
+                limit = repr(seconds).encode()
+                self._send(protocol.RUN, *parcel, after=HEADER.pack(protocol.LIMIT, len(limit)) + limit)
             else:
                 exchange.finished.set()
         return exchange
@@ -93,6 +98,13 @@ class Link:
             except RuntimeError:  # some Pythons start no thread at exit
                 self.process.close()
 
+    def disown(self) -> None:
+        """In a forked child: let go of the pipes, without a word to the runner."""
+        self.inherited, self.alive = True, False
+        with suppress(OSError, ValueError, AttributeError), Path(os.devnull).open("r+b") as nothing:
+            for descriptor in self.process.descriptors() if self.process else ():
+                os.dup2(nothing.fileno(), descriptor, inheritable=False)
+
     def join(self) -> None:
         # Before the launch there is nothing to remove, and an image may be building.
         if self.launched_at is not None and self._thread is not threading.current_thread():
@@ -106,9 +118,9 @@ class Link:
     def gone(self) -> bool:
         return not self._thread.is_alive()
 
-    def _send(self, kind: bytes, *parts: bytes) -> None:
+    def _send(self, kind: bytes, *parts: bytes, after: bytes = b"") -> None:
         first, *rest = parts or (b"",)
-        self._outbox.put([HEADER.pack(kind, sum(map(len, parts))) + first, *rest])
+        self._outbox.put([after + HEADER.pack(kind, sum(map(len, parts))) + first, *rest])
 
     def _live(self, get_backend: Callable[[], Backend]) -> None:
         try:

@@ -3,8 +3,8 @@
 import json
 import signal
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Annotated, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -13,9 +13,11 @@ from abacist.sandbox.link import Exchange
 from abacist.sandbox.result import Result, Status
 from abacist.sandbox.runner import protocol
 from abacist.sandbox.settings import SandboxSettings
+from abacist.sandbox.snapshot import Snapshot
 
 _KEPT = "The variables were kept."
-_LOST = "The session's variables, and the files that it wrote, were lost."
+LOST = "The session's variables, and the files that it wrote, were lost."
+_MAX_NAMES, _MAX_NAME_CHARACTERS = 20, 60
 
 
 class _Reply(BaseModel):
@@ -30,9 +32,29 @@ class _Reply(BaseModel):
     )
 
 
-def request(code: str, files: Sequence[File]) -> list[bytes]:
-    label = json.dumps({"code": code, "files": [(file.name, len(file.data)) for file in files]})
-    return [protocol.parcel_label(label), *(file.data for file in files)]
+class _StateReply(BaseModel):
+    lost: list[str]
+    libraries: list[str] = []
+
+
+@dataclass(frozen=True)
+class Request:
+    action: Literal["run", "snapshot", "restore"]
+    seconds: float
+    details: dict[str, Any]
+    data: bytes = b""
+    """A block's standard input, or the snapshot to restore."""
+
+    def parcel(self, files: Sequence[File]) -> list[bytes]:
+        label = {"action": self.action, "seconds": self.seconds, "bytes": len(self.data), **self.details}
+        label["files"] = [(file.name, len(file.data)) for file in files]
+        return [protocol.parcel_label(json.dumps(label)), *(file.data for file in files), *filter(None, [self.data])]
+
+
+class Outcome(NamedTuple):
+    result: Result
+    snapshot: Snapshot | None = None
+    """The reply to a request about one. After restoring, it has no data and names what didn't come back."""
 
 
 def read_output(exchange: Exchange) -> Result:
@@ -44,32 +66,47 @@ def read_output(exchange: Exchange) -> Result:
     )
 
 
-def read_result(exchange: Exchange, settings: SandboxSettings) -> Result:
-    result, ending = read_output(exchange), exchange.ending
+def read_outcome(exchange: Exchange, request: Request, settings: SandboxSettings) -> Outcome:
+    result, ending, parcel = read_output(exchange), exchange.ending, exchange.received[protocol.REPLY]
     cause = ending["cause"]
     if ending["exit_code"] is not None:
-        return lost(result, *_why_it_stopped(cause, settings, ending["exit_code"]))
+        return lost(result, *_why_it_stopped(cause, request, settings, ending["exit_code"]))
     try:
-        result = _with_reply(result, exchange.received[protocol.REPLY], interrupted=cause is not None)
+        if request.action != "run":
+            return Outcome(result, _snapshot(parcel))
+        result = _with_reply(result, parcel, interrupted=cause is not None)
     except ValueError:
-        return lost(result, *_why_it_stopped("garbled", settings))
+        return lost(result, *_why_it_stopped("garbled", request, settings))
     if cause or result.status == "memory":
-        status, reason = _why_it_stopped(cause or "memory", settings)
-        return _noted(replace(result, status=status), f"{reason} {_KEPT}")
-    return result
+        status, reason = _why_it_stopped(cause or "memory", request, settings)
+        return Outcome(_noted(replace(result, status=status), f"{reason} {_KEPT}"))
+    return Outcome(result)
 
 
-def lost(result: Result, status: Status, reason: str) -> Result:
-    return _noted(replace(result, status=status, state_lost=True, value=None, assigned=None), f"{reason} {_LOST}")
+def lost(result: Result, status: Status, reason: str) -> Outcome:
+    result = replace(result, status=status, state_lost=True, value=None, assigned=None)
+    return Outcome(_noted(result, f"{reason} {LOST}"))
 
 
-def timeout_reason(settings: SandboxSettings) -> str:
-    return f"Timeout: the block was stopped at its time limit of {settings.timeout:g} s."
+def timeout_reason(request: Request) -> str:
+    return f"Timeout: the block was stopped at its time limit of {request.seconds:g} s."
 
 
-def _why_it_stopped(cause: str | None, settings: SandboxSettings, exit_code: int = 0) -> tuple[Status, str]:
+def _snapshot(parcel: bytearray) -> Snapshot:
+    start = parcel.index(b"\n") + 1
+    reply = _StateReply.model_validate_json(parcel[:start])
+    names = [name[:_MAX_NAME_CHARACTERS] for name in reply.lost if name != "_"]
+    if len(names) > _MAX_NAMES:
+        names[_MAX_NAMES - 1 :] = [f"{len(names) - _MAX_NAMES + 1} more"]
+    libraries = [name[:_MAX_NAME_CHARACTERS] for name in reply.libraries[:1000]]
+    return Snapshot(bytes(memoryview(parcel)[start:]), tuple(libraries), tuple(names))
+
+
+def _why_it_stopped(
+    cause: str | None, request: Request, settings: SandboxSettings, exit_code: int = 0
+) -> tuple[Status, str]:
     if cause == "timeout":
-        return "timeout", timeout_reason(settings)
+        return "timeout", timeout_reason(request)
     if cause == "memory":
         return "memory", f"Out of memory: the block needed more than the limit of {settings.memory_mb} MiB."
     if cause == "garbled":

@@ -1,13 +1,16 @@
 """Warm runners, lent to one session at a time, in the order in which sessions asked."""
 
+import os
 import threading
 import time
 import uuid
+import weakref
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from abacist.errors import AbacistError, CancelledError, SandboxBusyError
+from abacist.errors import AbacistError, SandboxBusyError
 from abacist.sandbox.backend import Report
 from abacist.sandbox.choice import LazyBackend
 from abacist.sandbox.link import Link
@@ -30,11 +33,15 @@ class PoolStats:
 class Pool:
     def __init__(self, settings: SandboxSettings) -> None:
         self.settings = settings
-        self.id = uuid.uuid4().hex
         self.closed = False
         self.report: Report | None = None
         """Of the runner that was last given back."""
-        self._backend = LazyBackend(settings, self.id)
+        self._start_afresh()
+        _pools.add(self)
+
+    def _start_afresh(self) -> None:
+        self.id = uuid.uuid4().hex
+        self._backend = LazyBackend(self.settings, self.id)
         self._warmer: threading.Thread | None = None
         self._lock = threading.RLock()  # reentrant, since a session that is collected gives its runner back
         self._idle: list[Link] = []
@@ -42,6 +49,14 @@ class Pool:
         self._hurried = 0
         self._leaving: list[Link] = []
         self._queue: deque[threading.Condition] = deque()
+
+    def after_fork(self) -> None:
+        """The threads that served the runners are gone, and the locks may be held. A child starts its own runners."""
+        links = [*self._idle, *self._busy, *self._leaving]
+        for link in links:
+            link.disown()
+        _inherited.extend([*links, self._backend])
+        self._start_afresh()
 
     def preloading(self) -> Preloading:
         if warmer := self._warmer:
@@ -68,16 +83,15 @@ class Pool:
                 if not self.closed and not any(link.loaded.issuperset(modules) for link in self._idle):
                     self._get_ready(modules, self._idle)
 
-    def acquire(self, modules: list[str], lean: bool, cancelled: threading.Event) -> Link:
-        """Lend a runner with these modules. If `lean`, it holds no other heavy library."""
+    def acquire(self, modules: list[str], lean: bool, check: Callable[[], None]) -> Link:
+        """Lend a runner with these modules. If `lean`, it holds no other heavy library. `check` may end the wait."""
         deadline = time.monotonic() + self.settings.pool_wait
         turn = threading.Condition(self._lock)
         with turn:
             self._queue.append(turn)
             try:
                 while True:
-                    if self.closed or cancelled.is_set():
-                        raise CancelledError("The sandbox was closed." if self.closed else "The session was closed.")
+                    check()
                     if self._queue[0] is turn and len(self._busy) < self.settings.pool_size:
                         return self._take(modules, lean)
                     if not self._backend.is_prepared:  # the wait for an image to build doesn't count
@@ -150,6 +164,19 @@ class Pool:
         for link in self._leaving:
             link.join()
         self._backend.close()
+
+
+_pools: weakref.WeakSet[Pool] = weakref.WeakSet()
+_inherited: list[object] = []  # kept from the collector, which would flush and close what is the parent's
+
+
+def _after_fork() -> None:
+    for pool in list(_pools):
+        pool.after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def _is_cleaning(link: Link) -> bool:

@@ -20,6 +20,9 @@ _HEAVY = {
 }
 # NumPy and SciPy reserve about 250 MB of address space between them, and use little of it.
 _ADDRESS_HUNGRY = (*_LIGHT, "scipy.linalg", "scipy.optimize")
+_PRELUDE = {r"np\.": "numpy", r"pd\.": "pandas", r"plt\.": "matplotlib", r"stats\.": "scipy"}
+_PRELUDE_TABLES = {r"df(_\w+)?[.\[]": "pandas"}
+_SQL = {r"sql\(": "pandas"}
 _LEAST_MB_FOR_LIGHT = 128
 _LEAST_MB_FOR_HEAVY = 256
 
@@ -46,6 +49,13 @@ class Preloading:
         if not self.takes_memory or self.memory_mb >= _LEAST_MB_FOR_HEAVY:
             return list(modules)
         return [name for name in modules if name in _LIGHT and self.memory_mb >= _LEAST_MB_FOR_LIGHT]
+
+
+def implied_libraries(code: str, prelude: bool, has_files: bool) -> str:
+    """The names of the libraries that the code uses without naming them."""
+    patterns = (_PRELUDE if prelude else {}) | (_PRELUDE_TABLES if prelude and has_files else {})
+    patterns |= _SQL if has_files else {}
+    return "".join(f" {names}" for pattern, names in patterns.items() if re.search(rf"(?<![\w.]){pattern}", code))
 
 
 def heavy_packages(modules: Collection[str]) -> set[str]:

@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Iterable
 from typing import Any, Self
 
+from abacist.cancellation import Cancellation
 from abacist.errors import SandboxError
 from abacist.sandbox.backend import Report
 from abacist.sandbox.file import File
@@ -14,7 +15,10 @@ from abacist.sandbox.settings import SandboxSettings
 
 
 class Sandbox:
-    """Takes the fields of `SandboxSettings` as keywords. It starts nothing until it is used, and is thread-safe."""
+    """Takes the fields of `SandboxSettings` as keywords. It starts nothing until it is used, and is thread-safe.
+
+    In a forked child it starts containers of its own, and leaves the parent's alone.
+    """
 
     def __init__(self, **settings: Any) -> None:
         self.settings = SandboxSettings(**settings)
@@ -27,17 +31,26 @@ class Sandbox:
         """The value of the label `abacist.sandbox` on this sandbox's containers, or in its jails' command lines."""
         return self._pool.id
 
-    def run(self, code: str, files: Iterable[File] = ()) -> Result:
-        """Run one block in a fresh session."""
+    def run(
+        self,
+        code: str,
+        files: Iterable[File] = (),
+        *,
+        stdin: str | bytes = "",
+        timeout: float | None = None,
+        cancellation: Cancellation | None = None,
+    ) -> Result:
+        """Run a script in a fresh session. The keywords are those of `Session.run`."""
         with self.session(files, single_block=True) as session:
-            return session.run(code)
+            return session.run(code, stdin=stdin, timeout=timeout, last=True, cancellation=cancellation)
 
-    def session(self, files: Iterable[File] = (), *, single_block: bool = False) -> Session:
+    def session(self, files: Iterable[File] = (), *, single_block: bool = False, prelude: bool = False) -> Session:
         """The files are in the session's working folder from its first block, and again after lost state.
 
         `single_block` lets it take any warm container, as `run` does. Further blocks may then have less memory.
+        `prelude` lets code use `np`, `pd`, `math`, `sympy`, `stats`, `plt`, `x` and `df` without defining them.
         """
-        return Session(self._pool, self, files, single_block=single_block)
+        return Session(self._pool, self, files, single_block=single_block, prelude=prelude)
 
     def warm(self) -> None:
         """Get a container ready in the background. If that fails, the first block tries again and says why."""

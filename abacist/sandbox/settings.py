@@ -6,12 +6,14 @@ from pydantic import Field
 
 from abacist.settings import Settings
 
+MAX_SECONDS = 86_400
+
 
 class SandboxSettings(Settings):
     backend: Literal["auto", "docker", "jail"] = Field(
         "auto", alias="sandbox", description="Where code runs. auto takes Docker, else the jail."
     )
-    timeout: float = Field(10.0, gt=0, le=86_400, description="Seconds that one block of code may run.")
+    timeout: float = Field(10.0, gt=0, le=MAX_SECONDS, description="Seconds that one block of code may run.")
     memory_mb: int = Field(256, ge=64, le=2**20, description="Memory of a session in MiB, its files included.")
     cpus: float = Field(0.5, ge=0.01, le=1024, description="Processor time of a session: 0.5 is half of one core.")
     network: bool = Field(False, description="Let code use the network (Docker only).")
@@ -25,4 +27,6 @@ class SandboxSettings(Settings):
     )
     runtime: str | None = Field(None, description="Docker's container runtime, such as runsc for gVisor.")
     pool_size: int = Field(4, ge=1, le=1024, description="Most sessions that hold a container at one time.")
-    pool_wait: float = Field(60.0, ge=0, le=86_400, description="Seconds that a session waits for a free container.")
+    pool_wait: float = Field(
+        60.0, ge=0, le=MAX_SECONDS, description="Seconds that a session waits for a free container."
+    )

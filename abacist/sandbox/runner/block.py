@@ -20,12 +20,14 @@ _MEMORY_CHECK_SECONDS = 0.1
 
 
 class Block:
-    def __init__(self, host: Host, child: Child, confinement: Confinement, captures: tuple[Capture, Capture]) -> None:
+    def __init__(
+        self, host: Host, child: Child, confinement: Confinement, captures: tuple[Capture, Capture], reply_limit: int
+    ) -> None:
         self.host, self.child, self.confinement = host, child, confinement
         self.captures = dict(zip((child.stdout, child.stderr), captures))
         self.reply_header = b""
         self.reply_left = -1
-        self.reply_limit = protocol.MAX_RETURNED_BYTES + 2**20 + 32 * captures[0].half
+        self.reply_limit = reply_limit + 32 * captures[0].half  # for the value and the error, as JSON
         self.cause: str | None = None  # why the block was stopped, if it was
         self.abandoned = False  # the host ended the session meanwhile
         self.deadline = self.next_interrupt = float("inf")

@@ -7,11 +7,10 @@ import time
 
 class Clock:
     def __init__(self) -> None:
-        self.limit = float("inf")
-        self.start()
+        self.start(float("inf"))
 
-    def start(self) -> None:
-        self.started = time.monotonic()
+    def start(self, limit: float) -> None:
+        self.started, self.limit = time.monotonic(), limit
 
     def is_nearly_up(self) -> bool:
         return time.monotonic() - self.started > 0.85 * self.limit

@@ -16,13 +16,13 @@ _MAX_DEPTH = 8
 
 
 class Outgoing:
-    """A picture in memory or a file on disk. Files are streamed, since they already count as memory once."""
+    """Bytes in memory or a file on disk. Files are streamed, since they already count as memory once."""
 
-    def __init__(self, name: str, size: int, source: bytes | Path) -> None:
+    def __init__(self, name: str, size: int, source: bytes | memoryview | Path) -> None:
         self.name, self.size, self.source = name, size, source
 
-    def chunks(self) -> Iterator[bytes]:
-        if isinstance(self.source, bytes):
+    def chunks(self) -> Iterator[bytes | memoryview]:
+        if not isinstance(self.source, Path):
             yield self.source
             return
         with self.source.open("rb") as stream:
@@ -36,21 +36,28 @@ class WorkFolder:
         self.path = os.getcwd()  # noqa: PTH109
         self.descriptor = os.open(".", os.O_RDONLY)
         self.versions: dict[str, tuple[int, ...]] = {}
+        self.given: dict[str, list[int]] = {}
+        """The size and checksum of each file that was given, by its path from the session's home."""
         self.pictures = 0
+
+    @property
+    def is_empty(self) -> bool:
+        """Most folders stay empty, and the descriptor tells that without a walk from /."""
+        return not os.listdir(self.descriptor)  # noqa: PTH208
 
     def receive(self, files: list[tuple[str, int]], stream: BinaryIO) -> None:
         for name, size in files:
-            with Path(self.path, name).open("wb") as file:
-                for start in range(0, size, _CHUNK):
-                    file.write(stream.read(min(_CHUNK, size - start)))
+            self.given[f"work/{name}"] = [size, copy_bytes(stream, size, Path(self.path, name))]
         if files:
-            self.versions = dict(_scan(self.path))
+            self.mark_returned()
+
+    def mark_returned(self) -> None:
+        self.versions = {} if self.is_empty else dict(_scan(self.path))
 
     def changes(self, pictures: list[bytes]) -> tuple[list[Outgoing], int]:
         """What is new since the last block, and how many more files didn't fit the limits."""
-        # Most folders stay empty, and the descriptor tells that without a walk from /.
-        empty = not os.listdir(self.descriptor)  # noqa: PTH208
-        before, self.versions = self.versions, {} if empty else dict(_scan(self.path))
+        before = self.versions
+        self.mark_returned()
         found = [Outgoing(self._picture_name(), len(picture), picture) for picture in pictures]
         for path, version in sorted(self.versions.items()):
             if before.get(path) != version:
@@ -65,9 +72,60 @@ class WorkFolder:
                 room -= file.size
         return kept, len(found) - len(kept)
 
+    def differences(self, unreadable: list[str]) -> tuple[list[Outgoing], list[str], list[str]]:
+        """From a new session: the files that were written, the folders, and the given files that are gone."""
+        home = Path(self.path).parent
+        written, folders, removed = [], [], set(self.given)
+        # In a container, code can also write in /tmp, which holds the home.
+        for path in _everything(home.parent if _lists(home.parent) else home, home):
+            removed.discard(place := os.path.relpath(path, home))
+            if path.is_symlink() or not os.access(path, os.R_OK) or not (path.is_dir() or path.is_file()):
+                unreadable.append(f"the file {path.name}")
+            elif path.is_dir():
+                folders.append(place)
+            elif place not in self.given or self.given[place] != [path.stat().st_size, _checksum(path)]:
+                written.append(Outgoing(place, path.stat().st_size, path))
+        return written, folders, sorted(removed)
+
     def _picture_name(self) -> str:
         self.pictures += 1
         return f"plot-{self.pictures}.png"
+
+
+def copy_bytes(stream: BinaryIO, size: int, target: Path) -> int:
+    """Return their checksum."""
+    checksum = 0
+    with target.open("wb") as file:
+        for start in range(0, size, _CHUNK):
+            file.write(chunk := stream.read(min(_CHUNK, size - start)))
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while chunk := file.read(_CHUNK):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
+
+
+def _lists(folder: Path) -> bool:
+    try:
+        return any(folder.iterdir())
+    except OSError:
+        return False
+
+
+def _everything(root: Path, home: Path) -> Iterator[Path]:
+    """A folder comes before what it holds. The hidden entries of the home are libraries' caches."""
+    pending = [root]
+    while pending:
+        with suppress(OSError):
+            for path in sorted((folder := pending.pop()).iterdir()):
+                if not (folder == home and path.name.startswith(".")):
+                    yield path
+                    pending += [path] * (path.is_dir() and not path.is_symlink())
 
 
 def _scan(folder: str, depth: int = 0) -> Iterator[tuple[str, tuple[int, ...]]]:

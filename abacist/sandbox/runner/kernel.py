@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import mmap
 import os
@@ -11,13 +13,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from json import dumps, loads
 from os import _exit, dup2, getpid, write
+from pathlib import Path
 from resource import RLIMIT_NOFILE, getrlimit, setrlimit
 from typing import Any, NoReturn
 
 from . import protocol
-from .files import WorkFolder
+from .clock import clock
+from .files import Outgoing, WorkFolder, copy_bytes
 from .notebook import Notebook, interrupt
 from .protocol import HEADER
+from .script import flush_files
 
 _RESERVE_BYTES = 4 * 2**20
 _RESERVE_DESCRIPTORS = 12
@@ -34,6 +39,7 @@ class Kernel:
         self.streams: list[io.TextIOWrapper] = []
         sys.path.append(self.folder.path)
         sys.dont_write_bytecode = True
+        atexit._clear()  # the handlers of the supervisor's libraries aren't this session's
         _reseed()
 
     def serve(self) -> NoReturn:
@@ -42,7 +48,7 @@ class Kernel:
                 self._restore_process()
                 if not self.requests.read(HEADER.size):
                     _exit(0)
-                self._run(loads(self.requests.readline()))
+                self._handle(loads(self.requests.readline()))
         except MemoryError:
             _exit(protocol.OUT_OF_MEMORY_EXIT)
 
@@ -55,26 +61,67 @@ class Kernel:
             self.streams = [io.TextIOWrapper(io.BytesIO()), _unbuffered(1), _unbuffered(2)]
         sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__ = self.streams  # type: ignore[misc]
 
-    def _run(self, request: dict[str, Any]) -> None:
+    def _handle(self, request: dict[str, Any]) -> None:
         self.folder.receive(request["files"], self.requests)
         _reap()
-        with _reserve():
-            failure = self.notebook.run(request["code"])
+        clock.start(request["seconds"])
+        action = {"run": self._run, "snapshot": self._snapshot, "restore": self._restore}[request["action"]]
+        reply, parts = action(request)
+        label = protocol.parcel_label(dumps(reply))
+        self._send(HEADER.pack(protocol.REPLY, len(label) + sum(part.size for part in parts)) + label)
+        for part in parts:
+            for chunk in part.chunks():
+                self._send(chunk)
+
+    def _run(self, request: dict[str, Any]) -> tuple[dict[str, Any], list[Outgoing]]:
+        with self._input(request["bytes"]), _reserve():
+            failure = self.notebook.run(request["code"], request["prelude"], request["last"])
         if getpid() != self.pid:
             _exit(0)  # a fork that ran off the end of the block
         with suppress(Exception):
             sys.stdout.flush()  # in case the block put a buffered stream there
-        reply = self.notebook.conclude(failure)
-        files, left_out = self.folder.changes(self.notebook.plots())
-        reply["left_out"] = left_out
-        reply["files"] = [(file.name, file.size) for file in files]
-        label = protocol.parcel_label(dumps(reply))
-        self._send(HEADER.pack(protocol.REPLY, len(label) + sum(file.size for file in files)) + label)
-        for file in files:
-            for chunk in file.chunks():
-                self._send(chunk)
+        has_files = not self.folder.is_empty
+        if has_files and (unwritten := flush_files()) and (failure is None or isinstance(failure, SystemExit)):
+            failure = unwritten
+        reply, plots = self.notebook.conclude(failure), self.notebook.plots()
+        if has_files and request["last"]:
+            del failure
+            self.notebook.namespace.clear()  # an archive writes its end only when it is closed
+            gc.collect()
+        files, left_out = self.folder.changes(plots)
+        return {**reply, "left_out": left_out, "files": [(file.name, file.size) for file in files]}, files
 
-    def _send(self, data: bytes) -> None:
+    @contextmanager
+    def _input(self, size: int) -> Iterator[None]:
+        """A real file, since programs also read descriptor 0 itself."""
+        if not size:
+            yield
+            return
+        copy_bytes(self.requests, size, path := Path(self.folder.path).with_name(".input"))
+        with path.open("rb") as file:
+            dup2(file.fileno(), 0, inheritable=True)
+        path.unlink()
+        sys.stdin = sys.__stdin__ = io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8")  # type: ignore[misc]
+        yield
+        with suppress(OSError), Path(os.devnull).open("rb") as nothing:
+            dup2(nothing.fileno(), 0)
+
+    def _snapshot(self, request: dict[str, Any]) -> tuple[dict[str, Any], list[Outgoing]]:
+        from .snapshot import Taking
+
+        flush_files()
+        taking = Taking(self.notebook, self.folder, request["limit"])
+        parts = taking.parts()
+        packages = {".".join(name.split(".")[:2]) for name in taking.modules}
+        return {"lost": taking.lost, "libraries": sorted(packages)}, parts
+
+    def _restore(self, request: dict[str, Any]) -> tuple[dict[str, Any], list[Outgoing]]:
+        from .snapshot import restore
+
+        return {"lost": restore(self.notebook, self.folder, self.requests, request["bytes"])}, []
+
+    def _send(self, data: bytes | memoryview) -> None:
+        data = memoryview(data)
         while data:
             data = data[write(self.replies, data) :]
 

@@ -11,9 +11,10 @@ from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType
 from typing import Any
 
-from .clock import clock
 from .explain import brief_repr, describe_failure
+from .prelude import provide
 from .protocol import cut_marker
+from .script import finish_work
 
 _PLOTS = f"{__package__}.plots"
 
@@ -22,6 +23,11 @@ class Notebook:
     def __init__(self, output_limit: int, folder: str) -> None:
         self.output_limit = output_limit
         self.blocks = 0
+        self.sources: dict[str, str] = {}
+        self.imports: list[Any] = []
+        """Those of the sessions that this one was restored from."""
+        self.frames: dict[str, int] = {}
+        """The id of each table that the prelude has bound."""
         self.value: str | None = None
         self.assigned: str | None = None
         # A real module, so that pickle, dataclasses and multiprocessing find what blocks define.
@@ -30,15 +36,14 @@ class Notebook:
         # Scripts look for their data beside __file__. The spec keeps multiprocessing from trying to run that file.
         main.__file__, main.__spec__ = f"{folder}/main.py", ModuleSpec("__main__", None)
 
-    def run(self, code: str) -> BaseException | None:
+    def run(self, code: str, prelude: bool = False, last: bool = False) -> BaseException | None:
         self.blocks += 1
-        clock.start()
         self.value = self.assigned = None
         live_builtins = vars(builtins)
         intact_builtins, recursion_limit = live_builtins.copy(), sys.getrecursionlimit()
         any_exception, set_recursion_limit = BaseException, sys.setrecursionlimit
         try:
-            self._interruptible(code, lambda: live_builtins.update(intact_builtins))
+            self._interruptible(code, prelude, last, lambda: live_builtins.update(intact_builtins))
         except any_exception as failure:
             return failure
         finally:
@@ -46,17 +51,31 @@ class Notebook:
             set_recursion_limit(max(recursion_limit, sys.getrecursionlimit()))
         return None
 
-    def _interruptible(self, code: str, restore_builtins: Any) -> None:
+    def remember(self, filename: str, code: str) -> None:
+        self.sources[filename] = code
+        linecache.cache[filename] = (len(code), None, [line + "\n" for line in code.split("\n")], filename)
+
+    def _interruptible(self, code: str, prelude: bool, last: bool, restore_builtins: Any) -> None:
+        try:
+            self._execute(code, prelude, restore_builtins)
+        finally:
+            restore_builtins()
+            if last and sys.exc_info()[0] is not KeyboardInterrupt:
+                finish_work()
+
+    def _execute(self, code: str, prelude: bool, restore_builtins: Any) -> None:
         filename = f"<block {self.blocks}>"
         code = code.replace("\r\n", "\n").replace("\r", "\n")
-        linecache.cache[filename] = (len(code), None, [line + "\n" for line in code.split("\n")], filename)
+        self.remember(filename, code)
         tree: Any = compile(code, filename, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         last = tree.body[-1] if tree.body else None
         closing = None
         if isinstance(last, ast.Expr) and not code.rstrip().endswith(";"):
             closing = compile(ast.Expression(tree.body.pop().value), filename, "eval", dont_inherit=True)
-        evaluate = eval
-        evaluate(compile(tree, filename, "exec", dont_inherit=True), self.namespace)
+        body, evaluate = compile(tree, filename, "exec", dont_inherit=True), eval
+        for name in provide([body, closing] if closing else [body], self.namespace) if prelude else ():
+            self.frames[name] = id(self.namespace[name])
+        evaluate(body, self.namespace)
         value = evaluate(closing, self.namespace) if closing else None
         restore_builtins()
         if value is not None:

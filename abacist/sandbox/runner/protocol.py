@@ -12,7 +12,8 @@ HEADER = struct.Struct(">4sI")
 
 # From the host.
 LOAD = b"load"  # import these modules, so that later sessions start with them
-RUN = b"run "  # a parcel with the code and any files; passed on to the kernel
+LIMIT = b"time"  # the seconds that the next RUN may take
+RUN = b"run "  # a parcel with a block, or a snapshot to take or restore; passed on to the kernel
 INTERRUPT = b"stop"  # end the running block, keeping its variables if it will listen
 RESET = b"next"  # end the session and clean up after it
 RESTART = b"anew"  # start again with nothing imported; the runner's sources follow

@@ -16,7 +16,6 @@ from . import protocol
 from .block import Block
 from .channel import Capture, Host
 from .child import Child
-from .clock import clock
 from .confinement import Confinement
 from .interpreter import prepare_interpreter
 from .preload import preload
@@ -26,7 +25,8 @@ class Supervisor:
     def __init__(self, config: dict[str, Any], confinement: Confinement) -> None:
         self.host = Host()
         self.confinement = confinement
-        self.timeout = config["timeout"]
+        self.timeout = 0.0
+        self.reply_limit = max(protocol.MAX_RETURNED_BYTES, config["snapshot_bytes"]) + 2**20
         self.output_limit = config["output_bytes"]
         self.captures = (Capture(self.output_limit), Capture(self.output_limit))
         self.child: Child | None = None
@@ -36,7 +36,9 @@ class Supervisor:
         self.host.send((protocol.HELLO, json.dumps(self.confinement.describe()).encode()))
         while True:
             kind, size = self.host.next_message()
-            if kind == protocol.RUN:
+            if kind == protocol.LIMIT:
+                self.timeout = float(self.host.read(size))
+            elif kind == protocol.RUN:
                 self._run(size)
             elif kind == protocol.RESET:
                 self._prepare_next_session()
@@ -50,7 +52,7 @@ class Supervisor:
 
     def _run(self, size: int) -> None:
         self.child = self.child or self._fork()
-        block = Block(self.host, self.child, self.confinement, self.captures)
+        block = Block(self.host, self.child, self.confinement, self.captures, self.reply_limit)
         block.run(size, self.timeout)
         if block.abandoned:
             self._prepare_next_session()
@@ -91,7 +93,6 @@ def main(config: dict[str, Any]) -> None:
     confinement = import_module(f"{__package__}.{config['confinement']}").confine(config)
     supervisor = Supervisor(config, confinement)
     prepare_interpreter(config["fonts"])
-    clock.limit = config["timeout"]
     try:
         with suppress(EOFError, BrokenPipeError):
             supervisor.serve()
