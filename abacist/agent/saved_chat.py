@@ -1,22 +1,27 @@
 """A conversation as a JSON file."""
 
+import base64
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import Base64Bytes, BaseModel, ValidationError
 
 from abacist.agent.agent import Agent
 from abacist.agent.conversation import Conversation
+from abacist.agent.notebook import Notebook, NotebookState
 from abacist.errors import InputError
-from abacist.models.protocol import Message
-from abacist.reading import read_text
-from abacist.sandbox import File
-from abacist.storage import replacing
+from abacist.sandbox import File, Snapshot
+from abacist.storage import check_version, write_file
 
-VERSION = 1
-MAX_CHARACTERS = 256 * 2**20
+VERSION = 2
+MAX_BYTES = 2**30
+
+_RUNS_AGAIN = (
+    "This chat was saved without its variables, so its code runs again to make them. "
+    "Any that came from random numbers, the clock or a block that ran out of time may differ from what was shown."
+)
 
 
 class _Header(BaseModel):
@@ -29,43 +34,86 @@ class _SavedFile(BaseModel):
     base64: str
 
 
+class _SavedSnapshot(BaseModel):
+    base64: Base64Bytes
+    libraries: tuple[str, ...]
+
+
 class _Chat(_Header):
-    messages: list[Message]
-    blocks: list[str]
+    messages: list[dict[str, Any]]
     files: list[_SavedFile]
+    blocks: tuple[str, ...]
+    # Version 1 has none of these.
+    snapshot: _SavedSnapshot | None = None
+    definitions: tuple[str, ...] = ()
+    due: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
 
 
-def save_chat(conversation: Conversation, path: Path) -> None:
-    """An earlier chat at the path is replaced; any other file is left alone."""
-    if path.exists():
+def save_chat(conversation: Conversation, path: Path) -> tuple[str, ...]:
+    """Return notices of what it lacks. An earlier chat at the path is replaced; any other file is left alone."""
+    if _is_taken(path):
         try:
-            _Header.model_validate_json(read_text(path, max_characters=MAX_CHARACTERS))
+            version = _Header.model_validate_json(_read(path)).version
         except (ValidationError, InputError):
             raise InputError(f"{path} exists and is not a saved chat. Choose another name.") from None
+        if version > VERSION:
+            raise InputError(f"{path} is a chat that a later release of Abacist saved. Choose another name.")
+    state = conversation.notebook.state()
+    snapshot = state.snapshot and {
+        "libraries": state.snapshot.libraries,
+        "base64": base64.b64encode(state.snapshot.data).decode(),
+    }
     chat = {
         "format": "abacist-chat",
         "version": VERSION,
         "messages": [asdict(message) for message in conversation.history],
-        "blocks": [*conversation.notebook.definitions, *conversation.notebook.blocks],
+        "notices": state.notices,
+        "definitions": state.definitions,
+        "due": state.due,
+        "blocks": state.blocks,
         "files": [file.to_dict() for file in conversation.notebook.files],
+        "snapshot": snapshot,
     }
+    data = json.dumps(chat, indent=1, ensure_ascii=False).encode(errors="replace")
+    if len(data) > MAX_BYTES:
+        raise InputError(f"With its files and variables, the chat is larger than the limit of {MAX_BYTES >> 30} GiB.")
+    write_file(path, data)
+    return state.notices
+
+
+def load_chat(agent: Agent, path: Path) -> Conversation:
+    """Its variables come back at the next block, inside the sandbox."""
+    data = _read(path)
     try:
-        with replacing(path) as draft:
-            draft.write_text(json.dumps(chat, indent=1, ensure_ascii=False), encoding="utf-8", errors="replace")
+        check_version(path, _Header.model_validate_json(data).version, VERSION)
+        chat = _Chat.model_validate_json(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{path} is not a saved chat: {' '.join(map(str, fault['loc']))} {fault['msg']}") from None
+    files = [File.from_dict(file.model_dump()) for file in chat.files]
+    snapshot = chat.snapshot and Snapshot(chat.snapshot.base64, chat.snapshot.libraries)
+    notices = (_RUNS_AGAIN,) if chat.version == 1 and chat.blocks else chat.notices
+    conversation = agent.conversation(chat.messages, files)
+    state = NotebookState(snapshot, chat.definitions, chat.due, chat.blocks, notices)
+    conversation.notebook = Notebook(agent.sandbox, files, state)
+    return conversation
+
+
+def _is_taken(path: Path) -> bool:
+    try:
+        return path.exists()
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}.") from None
 
 
-def load_chat(agent: Agent, path: Path) -> Conversation:
-    """Its variables come back at the next block, when the saved blocks run again in the sandbox."""
-    text = read_text(path, max_characters=MAX_CHARACTERS)
+def _read(path: Path) -> bytes:
+    """As bytes, since a file in it makes one very long line."""
     try:
-        if (version := _Header.model_validate_json(text).version) > VERSION:
-            raise InputError(f"{path} has format version {version}. Upgrade Abacist to open it.")
-        chat = _Chat.model_validate_json(text)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{path} is not a saved chat: {' '.join(map(str, fault['loc']))} {fault['msg']}") from None
-    conversation = agent.conversation(chat.messages, [File.from_dict(file.model_dump()) for file in chat.files])
-    conversation.notebook.blocks = chat.blocks
-    return conversation
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a file.")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than a saved chat can be, which is {MAX_BYTES >> 30} GiB.")
+        return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None

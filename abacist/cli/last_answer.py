@@ -26,6 +26,9 @@ def remember(question: str, answer: "Answer") -> None:
         with replacing(_path()) as draft:
             draft.touch(mode=0o600)
             draft.write_bytes(LastAnswer(question=question, blocks=list(answer.code)).model_dump_json().encode())
+        return
+    with suppress(OSError):
+        _path().unlink()  # Or `keep` would take an earlier answer for this one.
 
 
 def recall() -> LastAnswer:

@@ -6,6 +6,7 @@ from pathlib import Path
 from abacist.cli.console import err, out, printable
 from abacist.sandbox.file import File, safe_name
 from abacist.sandbox.result import Result
+from abacist.storage import replacing
 
 DEFAULT_FOLDER = Path("abacist-files")
 
@@ -28,14 +29,15 @@ def show_result(result: Result, folder: Path = DEFAULT_FOLDER) -> list[Path]:
 
 
 def save_file(file: File, folder: Path) -> Path:
-    """Nothing is overwritten: a name that is in use gets a number."""
+    """All of it or nothing. Nothing is overwritten: a name that is in use gets a number."""
     folder.mkdir(parents=True, exist_ok=True)
     taken = set(os.listdir(folder))  # noqa: PTH208
     while True:
         path = folder / safe_name(file.name, taken)
         try:
-            with path.open("xb") as stream:
-                stream.write(file.data)
+            with replacing(path) as draft:
+                draft.write_bytes(file.data)
+                path.touch(exist_ok=False)
         except FileExistsError:  # made just now, or named in another letter case
             taken.add(path.name)
         else:

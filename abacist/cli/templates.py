@@ -9,7 +9,7 @@ from rich.syntax import Syntax
 
 from abacist.cli.console import out, print_json, printable, show_line
 from abacist.cli.last_answer import recall
-from abacist.cli.options import JsonFlag, option
+from abacist.cli.options import Encoding, JsonFlag, option
 from abacist.cli.setting_options import with_settings
 from abacist.errors import InputError
 from abacist.reading import place, read_text
@@ -59,12 +59,13 @@ def add(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Python, or - for standard input.")],
     sandbox: SandboxSettings,
     replace: Replace = False,
+    encoding: Encoding = "utf-8",
     as_json: JsonFlag = False,
 ) -> None:
     """Keep each function of a file that has a docstring, once its examples have passed in the sandbox."""
     from abacist.agent.keeping import check_examples
 
-    store, found = TemplateStore(), read_templates(read_text(file, MAX_SOURCE_CHARACTERS), place(file))
+    store, found = TemplateStore(), read_templates(read_text(file, MAX_SOURCE_CHARACTERS, encoding), place(file))
     with Sandbox(**sandbox.model_dump()) as opened:
         for template in found:
             store.check_room(template.name, replace=replace)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from abacist.errors import InputError
 from abacist.paths import data_dir
 from abacist.reading import read_text
-from abacist.storage import replacing
+from abacist.storage import check_version, write_file
 from abacist.templates.template import MAX_SOURCE_CHARACTERS, Template, read_templates
 
 log = logging.getLogger(__name__)
@@ -59,10 +59,9 @@ class TemplateStore:
         stored = _Stored(format="abacist-template", version=VERSION, name=template.name, source=template.source)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            with replacing(self._path(template.name)) as draft:
-                draft.write_text(json.dumps(stored.model_dump(), indent=1), encoding="utf-8")
         except OSError as error:
             raise InputError(f"Can't write in {self.folder}: {error.strerror}.") from None
+        write_file(self._path(template.name), json.dumps(stored.model_dump(), indent=1))
 
     def remove(self, name: str) -> None:
         try:
@@ -81,8 +80,7 @@ class TemplateStore:
 def _read_or_warn(path: Path) -> Template | None:
     try:
         text = read_text(path, max_characters=MAX_SOURCE_CHARACTERS * 13)
-        if (version := _Header.model_validate_json(text).version) > VERSION:
-            raise InputError(f"{path} has format version {version}. Upgrade Abacist to use it.")
+        check_version(path, _Header.model_validate_json(text).version, VERSION)
         stored = _Stored.model_validate_json(text)
         return {template.name: template for template in read_templates(stored.source, str(path))}[stored.name]
     except (ValidationError, KeyError):

@@ -45,7 +45,7 @@ def test_failing_code_exits_1(run):
     ("arguments", "code", "told"),
     [
         (["missing.py"], b"", "missing.py: No such file"),
-        (["-"], "1".encode("utf-16"), "UTF-8"),
+        (["-"], "1".encode("utf-16"), "--encoding"),
         (["-", "--file", "missing.csv"], b"1", "missing.csv"),
         (["-", "--memory-mb", "1"], b"1", "memory_mb"),
     ],
@@ -76,3 +76,23 @@ def test_a_folder_that_cannot_be_made_is_reported(capsys, tmp_path):
     shown = capsys.readouterr()
     assert shown.out == "kept\n"
     assert "Couldn't save a.txt" in shown.err
+
+
+def test_a_file_that_cannot_be_saved_whole_is_not_saved_and_exits_1(tmp_path):
+    resource = pytest.importorskip("resource")
+    command = [sys.executable, "-m", "abacist", "exec", "-", "--sandbox", "docker", "--timeout", "60"]
+    done = subprocess.run(
+        command,
+        input=b"large, small = open('large', 'wb'), open('small', 'w')\nlarge.write(bytes(2**21))\nsmall.write('ok')",
+        capture_output=True,
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20)),  # as a disk that fills up
+    )
+    assert (done.returncode, b"Couldn't save large" in done.stderr) == (1, True)
+    assert {path.name: path.read_text() for path in (tmp_path / "abacist-files").iterdir()} == {"small": "ok"}
+
+
+def test_another_encoding(run, tmp_path):
+    (tmp_path / "n.csv").write_bytes("地区,销量".encode("gbk"))
+    code = "print('表头', open('n.csv').read())".encode("gbk")
+    assert run("-", "--file", "n.csv", "--encoding", "gbk", code=code)[:2] == (0, "表头 地区,销量\n")

@@ -36,7 +36,7 @@ _RESULTS = {"ok": "Result", "error": "Error", "timeout": "Out of time", "memory"
 
 
 class Visit:
-    """It holds a container only while it is answering. Its variables are made again from its earlier blocks."""
+    """It holds a container only while it is answering. Between questions its variables are kept as a snapshot."""
 
     def __init__(self, service: Service, folder: Path) -> None:
         self._service = service
@@ -116,7 +116,7 @@ class Visit:
                 self._shown.append(_folded(tool.replace("_", " ").title(), markup.output(f"{text}\n\n{output}")))
             case Ran():
                 self._shown.append(_folded(_RESULTS[step.status], markup.output(narration.output_of(step))))
-                self._shown += [gr.ChatMessage(self._offer(file)) for file in step.files]
+                self._shown += [self._offer(file) for file in step.files]
             case Solved(_, solution):
                 self._shown.append(gr.ChatMessage(solution_html(solution)))
             case Note() | Critique() | Votes():
@@ -133,14 +133,21 @@ class Visit:
             self._shown.append(gr.ChatMessage(markup.prose(f"**The chosen answer:** {answer.text}")))
 
     def _say(self, text: str, kind: str) -> None:
-        self._shown.append(gr.ChatMessage(markup.block(markup.escape(text), kind)))
+        self._shown.append(_remark(text, kind))
 
-    def _offer(self, file: File) -> gr.FileData:
+    def _offer(self, file: File) -> gr.ChatMessage:
         """A plot is shown. Anything else is only offered for download, since a browser might run it."""
-        path = Path(tempfile.mkdtemp(dir=self._folder), file.name)
-        path.write_bytes(file.data)
+        try:
+            path = Path(tempfile.mkdtemp(dir=self._folder), file.name)
+            path.write_bytes(file.data)
+        except OSError as error:
+            return _remark(f"Couldn't keep {file.name}: {error.strerror}.", "error")
         kind = file.media_type if file.media_type in narration.IMAGE_TYPES else "application/octet-stream"
-        return gr.FileData(path=str(path), orig_name=file.name, mime_type=kind)
+        return gr.ChatMessage(gr.FileData(path=str(path), orig_name=file.name, mime_type=kind))
+
+
+def _remark(text: str, kind: str) -> gr.ChatMessage:
+    return gr.ChatMessage(markup.block(markup.escape(text), kind))
 
 
 def _draft(part: str, text: str) -> gr.ChatMessage:

@@ -1,0 +1,43 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.scripted import ScriptedServer
+
+
+@pytest.fixture
+def chat(tmp_path):
+    def chat(lines, *arguments, replies=("Hello. \\boxed{1}",)):
+        with ScriptedServer(*replies) as server:
+            command = [sys.executable, "-m", "abacist", "chat", "--base-url", server.url, "--model", "scripted"]
+            done = subprocess.run([*command, *arguments], input=lines, capture_output=True, cwd=tmp_path)
+        assert (done.returncode, b"Traceback" in done.stderr) == (0, False)
+        return done.stdout.decode() + done.stderr.decode()
+
+    return chat
+
+
+def questions(path):
+    return [each["content"].split()[0] for each in json.loads(path.read_text())["messages"] if each["role"] == "user"]
+
+
+def test_saving_never_costs_a_chat(chat, tmp_path):
+    later = json.dumps({"format": "abacist-chat", "version": 99})
+    (tmp_path / "abacist-chat.json").write_text(later)
+    bad_names = ["abacist-chat.json", "missing/chat.json", ".", "x" * 300, "a\tb/c"]
+    lines = ["One", *(f"/save {name}" for name in bad_names), "/load ~nobody-here", "/save", "Two", "/save"]
+    lines += ["/save ~chat.json", "/reset", "Three", "/save", "/reset", "/load", "Four", "/save"]
+    said = chat("\n".join(lines).encode(), "--mode", "text")
+    assert (said.count("error: "), "unexpectedly" in said) == (6, False)
+    assert (tmp_path / "abacist-chat.json").read_text() == later
+    assert questions(tmp_path / "abacist-chat-2.json") == questions(tmp_path / "~chat.json") == ["One", "Two"]
+    assert questions(tmp_path / "abacist-chat-3.json") == ["Three", "Four"]
+
+
+def test_another_encoding(chat, tmp_path):
+    (tmp_path / "note.txt").write_bytes("销量".encode("gbk"))
+    replies = ["<CODE>print(open('note.txt').read() * 2)</CODE>", "\\boxed{1}"]
+    said = chat("读文件\n/save c.json".encode("gbk"), "--file", "note.txt", "--encoding", "gbk", replies=replies)
+    assert ("销量销量" in said, "读文件" in (tmp_path / "c.json").read_text("utf-8")) == (True, True)
