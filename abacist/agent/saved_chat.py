@@ -2,7 +2,6 @@
 
 import base64
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
@@ -67,7 +66,7 @@ def save_chat(conversation: Conversation, path: Path) -> tuple[str, ...]:
     chat = {
         "format": "abacist-chat",
         "version": VERSION,
-        "messages": [asdict(message) for message in conversation.history],
+        "messages": [message.to_dict() for message in conversation.history],
         "notices": state.notices,
         "definitions": state.definitions,
         "due": state.due,

@@ -20,7 +20,7 @@ from abacist.cli.templates import describe_kept, keep_answer
 from abacist.errors import AbacistError, InputError
 from abacist.paths import data_dir
 from abacist.reading import read_lines
-from abacist.sandbox import File, SandboxSettings
+from abacist.sandbox import SandboxSettings
 from abacist.sandbox.file import safe_name
 
 log = logging.getLogger(__name__)
@@ -34,9 +34,8 @@ def command(
     agent: AgentSettings, sandbox: SandboxSettings, files: Files = None, save_to: SaveTo = DEFAULT_FOLDER
 ) -> None:
     """Chat, keeping the conversation and its variables."""
-    given = [File.read(path, agent.encoding) for path in files or ()]
     with open_agent(agent, sandbox) as asked:
-        chat = _Chat(asked, asked.conversation(files=given), save_to)
+        chat = _Chat(asked, asked.conversation(files=files or ()), save_to)
         _say(HELP)
         for line in filter(None, map(str.strip, _lines(agent.encoding))):
             if line.lower() in ("/quit", "/exit"):

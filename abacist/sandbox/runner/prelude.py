@@ -38,8 +38,9 @@ def _is_offered(name: str) -> bool:
 
 
 def _frame(name: str) -> Any:
-    blocks = import_module(f"{__package__}.tables.blocks")
-    return blocks.frame(name) if hasattr(blocks, "frame") else None
+    from .tables.blocks import frame
+
+    return frame(name)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -40,7 +40,7 @@ class Visit:
 
     def __init__(self, service: Service, folder: Path) -> None:
         self._service = service
-        self._conversation = service.agent_with().conversation()
+        self._conversation = service.conversation()
         self._folder = Path(tempfile.mkdtemp(prefix="visit-", dir=folder))
         self._shown: list[gr.ChatMessage] = []
         self._drafts: dict[str, str] = {}
