@@ -1,5 +1,8 @@
 """Every error that Abacist raises on purpose. Each message is meant for the user as it stands."""
 
+import os
+import sys
+
 
 class AbacistError(Exception):
     """The base of them all."""
@@ -15,7 +18,7 @@ class SetupError(AbacistError):
 
 class MissingExtraError(SetupError):
     def __init__(self, extra: str, purpose: str) -> None:
-        super().__init__(f"{purpose} needs the '{extra}' extra: pip install 'abacist[{extra}]'")
+        super().__init__(f"{purpose} needs the '{extra}' extra: {_install_command(extra)}")
 
 
 class SandboxError(AbacistError):
@@ -36,3 +39,22 @@ class ContextOverflowError(ModelError):
 
 class CancelledError(AbacistError):
     """The caller no longer wants the result."""
+
+
+def _install_command(extra: str) -> str:
+    """Abacist isn't on PyPI, so this names the checkout, or else the extra's own libraries."""
+    import shlex
+    from importlib import metadata, util
+    from pathlib import Path
+
+    root = Path(__file__).parent.parent
+    if (root / "pyproject.toml").is_file() and (root / "constraints.txt").is_file():
+        wanted = ["-e", f"{root}[{extra}]"]
+    else:
+        lines = (line.partition(";") for line in metadata.requires("abacist") or ())
+        wanted = [name.strip() for name, _, marker in lines if f"extra == '{extra}'" in marker.replace('"', "'")]
+    pip = [sys.executable, "-m", "pip", "install"]
+    command = [*(pip if util.find_spec("pip") else ["uv", "pip", "install", "--python", sys.executable]), *wanted]
+    if os.name == "nt":
+        return " ".join(f'"{word}"' if set(word) & set(" <>,") else word for word in command)
+    return shlex.join(command)

@@ -5,7 +5,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-LEFT_OUT = {"torch", "transformers"}
+LEFT_OUT = {"gguf", "xllamacpp"}
 
 
 def requirements(pyproject: Path) -> list[str]:

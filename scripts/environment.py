@@ -28,7 +28,7 @@ def main(program: str, arguments: list[str]) -> None:
                 shutil.rmtree(DONE, ignore_errors=True)
             for stage, mark in marks.items():
                 if not mark.exists():
-                    set_up(stage, mark)
+                    set_up(stage)
                     DONE.mkdir(exist_ok=True)
                     mark.touch()
     os.execv(VENV / "bin" / program, [VENV / "bin" / program, *arguments])
@@ -36,22 +36,29 @@ def main(program: str, arguments: list[str]) -> None:
 
 def stages_for(program: str, arguments: list[str]) -> list[str]:
     if program != "abacist":
-        return ["venv", "core", "llama", "server", "ray", "train", "dev"]
+        return ["venv", "core", "torch", "server", "ray", "train", "dev"]
     command = arguments[0] if arguments and "--help" not in arguments else ""
     from_words = command == "solve" and ("--words" in arguments or bool(os.environ.get("ABACIST_WORDS")))
+    trains = command == "train" and len(arguments) > 1
+    tunes = (trains and "words" in arguments) or (from_words and bool(setting("adapter", arguments)))
+    asks = from_words or command in ("ask", "chat", "eval", "serve", "mcp", "doctor")
     needed = {
-        "llama": (from_words or command in ("ask", "chat", "eval", "serve", "mcp")) and uses_llama(arguments),
-        "train": (command == "train" and "words" in arguments) or (from_words and bool(setting("adapter", arguments))),
+        "torch": trains or tunes or (asks and uses_torch(arguments)),
+        "train": tunes,
         "server": command in ("serve", "mcp"),
         "ray": command == "eval" and bool(setting("ray", arguments)),
     }
     return ["venv", "core", *(stage for stage in needed if needed[stage])]
 
 
-def uses_llama(arguments: list[str]) -> bool:
-    model = setting("model", arguments)
+def uses_torch(arguments: list[str]) -> bool:
+    """llama.cpp runs a GGUF file and the SmolLM family. A model that this misjudges names the command to run."""
+    model = setting("model", arguments).lower()
     endpoint = setting("base-url", arguments) or os.environ.get("OPENAI_BASE_URL")
-    return (model.startswith("local:") if model else not endpoint) and setting("engine", arguments) != "torch"
+    if (model and not model.startswith("local:")) or (endpoint and not model) or model.endswith(".gguf"):
+        return False
+    engine = setting("engine", arguments) or "auto"
+    return engine == "torch" or (engine == "auto" and bool(model) and "smollm" not in model)
 
 
 def setting(name: str, arguments: list[str]) -> str:
@@ -61,20 +68,19 @@ def setting(name: str, arguments: list[str]) -> str:
     return os.environ.get("ABACIST_" + name.upper().replace("-", "_"), "")
 
 
-def set_up(stage: str, mark: Path) -> None:
+def set_up(stage: str) -> None:
     if stage == "venv":
         make_venv()
     elif stage == "core":
-        install_cpu_torch()
         say("Installing Abacist and its libraries.")
         install("--editable", ".[jail]")
         run(PYTHON, "-m", "compileall", "-q", "abacist")  # An editable install leaves this out.
-    elif stage == "llama":
-        install_llama(mark)
     elif stage == "dev":
         say("Installing the development tools.")
         install("--group", "dev")
     else:
+        if stage == "torch":
+            install_cpu_torch()
         say(f"Installing the {stage} extra.")
         install("--editable", f".[{stage}]")
 
@@ -95,17 +101,6 @@ def install_cpu_torch() -> None:
     say("Installing PyTorch's CPU build.")
     if uv("--torch-backend", "cpu", "torch", quiet=True, UV_HTTP_RETRIES="0"):
         say("That build can't be had here, so the usual one will do.")
-
-
-def install_llama(mark: Path) -> None:
-    if not (shutil.which("c++") or os.environ.get("CXX")):
-        say("There is no C++ compiler for llama.cpp, so the embedded model will run on PyTorch, more slowly.")
-    else:
-        say("Compiling llama.cpp for this processor, once. It takes five to ten minutes on two cores.")
-        if not uv("--editable", ".[llama]", CMAKE_ARGS=f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}"):
-            return
-        say("llama.cpp couldn't be installed, so the embedded model will run on PyTorch, more slowly.")
-    say(f"To try again, delete {mark}.")
 
 
 def install(*requirements: str) -> None:

@@ -6,10 +6,11 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from abacist.errors import AbacistError
+from abacist.errors import AbacistError, MissingExtraError
 
 COMMANDS = ("ask", "chat", "solve", "exec", "templates", "grade", "eval", "report", "serve", "mcp", "train", "doctor")
 
@@ -18,7 +19,9 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
-    def abacist() -> None:
+    def abacist(
+        version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+    ) -> None:
         """Answer maths questions by computing instead of guessing."""
 
     for name in names:
@@ -29,6 +32,14 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
             settings, cls = getattr(module, "CONTEXT_SETTINGS", None), getattr(module, "COMMAND_CLASS", None)
             app.command(name, cls=cls, context_settings=settings)(module.command)
     return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"abacist {version('abacist')}")
+        raise typer.Exit
 
 
 def _tune_for_a_short_run() -> None:
@@ -46,9 +57,17 @@ def main() -> None:
     if wanted == ("solve",):
         _tune_for_a_short_run()
     try:
-        build_app(wanted or COMMANDS)(prog_name="abacist")
+        build_app(() if sys.argv[1:] == ["--version"] else wanted or COMMANDS)(prog_name="abacist")
     except AbacistError as error:
-        from abacist.cli.console import show_error
+        _fail(error)
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        _fail(MissingExtraError("torch", "This command"))
 
-        show_error(str(error))
-        sys.exit(2)
+
+def _fail(error: AbacistError) -> None:
+    from abacist.cli.console import show_error
+
+    show_error(str(error))
+    sys.exit(2)

@@ -13,6 +13,7 @@ from abacist.errors import AbacistError
 from abacist.models.loading import embedded_name
 from abacist.paths import cache_dir
 from abacist.sandbox import Sandbox, SandboxSettings
+from abacist.storage import size_of
 
 
 @with_settings
@@ -57,11 +58,8 @@ def _model(settings: AgentSettings) -> dict[str, str]:
 
 def _caches() -> dict[str, str]:
     files = (path for path in sorted(cache_dir().glob("*/*")) if not path.name.startswith("."))
-    sizes = {
-        str(path.relative_to(cache_dir())): sum(each.stat().st_size for each in [path, *path.glob("**/*")])
-        for path in files
-    }
-    return {"folder": f"{cache_dir()} (safe to delete)", **{name: f"{n / 1e6:,.0f} MB" for name, n in sizes.items()}}
+    sizes = {str(path.relative_to(cache_dir())): f"{size_of(path) / 1e6:,.0f} MB" for path in files}
+    return {"folder": f"{cache_dir()} (safe to delete)", **sizes}
 
 
 def _show(name: str, check: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from safetensors.numpy import save
 
 from abacist.errors import InputError
 from abacist.router.features import MEASURES, PARTS, Reading, measures
+from abacist.storage import check_version, write_file
 
 Choice = Literal["text", "code", "solve", "sql"]
 CHOICES: tuple[Choice, ...] = get_args(Choice)
@@ -34,10 +35,11 @@ class Network:
         try:
             with safe_open(path, "numpy") as file:
                 details = file.metadata() or {}
-                if int(details["router_version"]) > FORMAT_VERSION:
-                    raise InputError("it was made by a newer Abacist. Upgrade, or train again.")
+                check_version(path, int(details["router_version"]), FORMAT_VERSION)
                 weights = {name: file.get_tensor(name).astype("f4") for name in file.keys()}  # noqa: SIM118
             vocabulary = details["vocabulary"].split()
+        except InputError:
+            raise
         except KeyError:
             raise InputError(f"{path} holds weights, but not the router's.") from None
         except (OSError, SafetensorError, ValueError, TypeError) as error:
@@ -54,9 +56,7 @@ class Network:
             "vocabulary": " ".join(self.vocabulary),
             "command": self.command,
         }
-        draft = path.with_name(path.name + ".part")
-        draft.write_bytes(save({name: array.astype("f2") for name, array in self.weights.items()}, details))
-        draft.replace(path)
+        write_file(path, save({name: array.astype("f2") for name, array in self.weights.items()}, details))
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -2,9 +2,6 @@
 
 import json
 import logging
-import os
-import shutil
-import tempfile
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,15 +9,14 @@ from typing import Any
 
 from abacist.errors import InputError, MissingExtraError, SetupError
 from abacist.models.local.source import Source, fingerprint
-from abacist.paths import cache_dir
 from abacist.reading import read_text
-from abacist.storage import replacing
+from abacist.storage import Cache, check_version, write_file
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1
 CARD = "abacist.json"
-MERGED_KEPT = 4
+MERGED = Cache("adapters", 8 * 2**30)
 # A tuned model needs no instructions, and a chat's own marks would be a sixth of all that it reads.
 TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}"
@@ -36,8 +32,7 @@ class Card:
     finished: bool
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / CARD) as draft:
-            draft.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n", encoding="utf-8")
+        write_file(folder / CARD, json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> "Card":
@@ -48,8 +43,9 @@ class Card:
         except (json.JSONDecodeError, RecursionError):
             fields = None
         match fields:
-            case {"format": int(version)} if version > FORMAT:
-                raise InputError(f"{folder} was made by a later Abacist (format {version}). Upgrade to use it.")
+            case {"format": int(version)}:
+                check_version(folder, version, FORMAT)
+        match fields:
             case {"format": int(), "base": str(base), "training": dict(training), "finished": bool(finished)}:
                 return cls(base, training, finished)
         raise InputError(f"{folder / CARD} is damaged.")
@@ -62,20 +58,12 @@ def require_peft(purpose: str) -> None:
 
 def load_base(name: str, dtype: Any) -> tuple[Any, Any]:
     """The network, and its tokenizer with the adapters' template."""
-    import transformers
+    from abacist.models.local.torch_network import load_pretrained
 
-    transformers.logging.disable_progress_bar()
     source = Source.find(name)
     if source.is_gguf:
         raise InputError(f"An adapter needs a model with safetensors weights, and {name} is a file.")
-    folder = source.weights()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-        network = transformers.AutoModelForCausalLM.from_pretrained(
-            folder, dtype=dtype, trust_remote_code=False, use_kernels=False
-        )
-    except Exception as error:  # Transformers has no error class of its own.
-        raise SetupError(f"PyTorch can't load {name}: {str(error).splitlines()[0]}") from None
+    network, tokenizer = load_pretrained(source.weights(), dtype)
     tokenizer.chat_template = TEMPLATE
     return network, tokenizer
 
@@ -85,30 +73,10 @@ def merged_model(adapter: Path) -> Path:
     card = Card.load(adapter)
     if not card.finished:
         raise InputError(f"The training in {adapter} is unfinished. Run the same `abacist train words` to go on.")
-    cache = cache_dir() / "adapters"
-    merged = cache / f"words-{fingerprint(adapter)}"
     try:
-        if not merged.is_dir():
-            _add_to_cache(adapter, card, merged)
-        os.utime(merged)
+        return MERGED.get(f"words-{fingerprint(adapter)}", lambda folder: _merge(adapter, card, folder))
     except OSError as error:
-        raise SetupError(f"Can't keep the merged model in {cache}: {error.strerror or error}.") from None
-    return merged
-
-
-def _add_to_cache(adapter: Path, card: Card, merged: Path) -> None:
-    from filelock import FileLock
-
-    merged.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(merged.parent / ".lock"):
-        if merged.is_dir():
-            return
-        entries = sorted(merged.parent.glob("words-*"), key=lambda entry: entry.stat().st_mtime, reverse=True)
-        for stale in [*entries[MERGED_KEPT - 1 :], *merged.parent.glob(".draft*")]:
-            shutil.rmtree(stale, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=".draft", dir=merged.parent) as draft:
-            _merge(adapter, card, Path(draft, "model"))
-            Path(draft, "model").rename(merged)
+        raise SetupError(f"Can't keep the merged model in {MERGED.folder}: {error.strerror or error}.") from None
 
 
 def _merge(adapter: Path, card: Card, folder: Path) -> None:
@@ -121,7 +89,7 @@ def _merge(adapter: Path, card: Card, folder: Path) -> None:
     network, tokenizer = load_base(card.base, "float32")
     try:
         tuned = peft.PeftModel.from_pretrained(network, str(adapter.resolve())).merge_and_unload()
-    except Exception as error:  # Nor has peft.
+    except Exception as error:  # peft has no error class of its own.
         raise InputError(f"The adapter in {adapter} can't be loaded: {str(error).splitlines()[0]}") from None
     tuned.half().save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -4,19 +4,15 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import numpy as np
 import pytest
 import torch
 import transformers
 
-from abacist.agent import AgentSettings
-from abacist.models.loading import load_model
-from abacist.models.local.batched import BatchedModel
-from abacist.models.local.engine import Row
+from abacist.models import Message, Request
+from abacist.models.local import load_embedded, uses_torch
 from abacist.models.local.source import Source
-from abacist.models.local.torch_library import BATCHED_TYPES, Network, Torch
-from abacist.models.local.unbatched import UnbatchedModel
-from abacist.models.protocol import Message, Request
+from abacist.models.local.torch_network import BATCHED_TYPES, Network
+from abacist.models.settings import ModelSettings
 
 SHAPE = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 4, "initializer_range": 0.3}
 SHAPE |= {"num_attention_heads": 4, "num_key_value_heads": 2, "vocab_size": 49152, "sliding_window": None}
@@ -32,44 +28,53 @@ def save(folder, kind, **changes):
 
 
 @pytest.mark.parametrize("kind", sorted(BATCHED_TYPES))
-def test_shared_cut_and_restored_sequences_get_the_logits_that_they_would_alone(kind, tmp_path):
-    network = Network(save(tmp_path, kind), 64, threads=1)
+def test_sequences_in_one_pass_get_the_logits_that_they_would_alone(kind, tmp_path):
+    network = Network(Source.find(str(save(tmp_path, kind))), 64)
     assert network.can_batch
-    texts = [[5, 6, 7, 10 + number, 20 + number] for number in range(6)]
+    texts = [[5, 6, 7, 10 + number, 20 + number] for number in range(3)]
     with torch.inference_mode():
-        expected = network.module(torch.tensor(texts, device=network.device)).logits[:, -1].cpu().numpy()
-
-    engine = Torch(network)
-    assert engine.forward([Row(token, at, 0, False) for at, token in enumerate([5, 6, 7, 99])])
-    engine.truncate(0, 3)
-    assert engine.restore(5, engine.state(0))
-    for number in range(1, 5):
-        engine.share(0, number, 3)
-    assert not engine.forward([Row(9, at, 9, False) for at in range(60)])
-    assert engine.forward([Row(text[at], at, n, at == 4) for n, text in enumerate(texts) for at in (3, 4)])
-    np.testing.assert_allclose([engine.logits(2 * n + 1) for n in range(6)], expected, atol=2e-3)
-
-    # Two families with cells in common, their members in turn. Some have one row, and some two.
-    engine.truncate(4, 0)
-    engine.share(5, 4, 3)
-    starts = {0: 3, 4: 3, 1: 4, 5: 4, 2: 3, 3: 4}
-    for number, start in starts.items():
-        engine.truncate(number, start)
-    rows = [Row(texts[n][at], at, n, at == 4) for n, start in starts.items() for at in range(start, 5)]
-    assert engine.forward(rows)
-    found = [engine.logits(index) for index, row in enumerate(rows) if row.wants_logits]
-    np.testing.assert_allclose(found, expected[list(starts)], atol=2e-3)
+        expected = transformers.AutoModelForCausalLM.from_pretrained(tmp_path)(torch.tensor(texts)).logits[:, -1]
+        network.forward([([5, 6, 7, 10, 99], first := network.new_cache())])
+        starts = [network.start_of(first, 4), network.start_of(first, 3), network.new_cache()]
+        found = network.forward([(text[at:], cache) for text, at, cache in zip(texts, (4, 3, 0), starts, strict=True)])
+    torch.testing.assert_close(found, expected, atol=2e-3, rtol=0)
 
 
-@pytest.mark.parametrize(("window", "kind"), [(None, BatchedModel), (8, UnbatchedModel)])
-def test_replies_written_together_are_those_written_alone(window, kind, tmp_path):
-    def reply(number):
-        *pieces, _ = model.generate(Request([Message("user", f"Count from {number}.")], max_tokens=6))
+@pytest.mark.parametrize("window", [None, 8])
+def test_replies_written_together_are_those_that_transformers_writes_alone(window, tmp_path):
+    def reply(messages):
+        *pieces, _ = model.generate(Request(messages, max_tokens=6))
         return "".join(piece.text for piece in pieces)
 
-    settings = AgentSettings(
-        model=f"local:{save(tmp_path, 'mistral', sliding_window=window)}", engine="torch", threads=1
-    )
-    with closing(load_model(settings)) as model, ThreadPoolExecutor(3) as threads:
-        assert type(model) is kind
-        assert list(threads.map(reply, range(3))) == [reply(number) for number in range(3)]
+    def alone(messages):
+        turns = [{"role": message.role, "content": message.content} for message in messages]
+        prompt = tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_tensors="pt")
+        return tokenizer.decode(network.generate(**prompt, max_new_tokens=6)[0, -6:])
+
+    save(tmp_path, "mistral", sliding_window=window)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    network = transformers.AutoModelForCausalLM.from_pretrained(tmp_path)
+    chats = [[Message("user", f"Count from {number}." * 15 * number)] for number in range(3)]
+    with closing(load_embedded(str(tmp_path), ModelSettings(threads=1))) as model, ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(reply, chats * 2)) == list(map(alone, chats)) * 2
+
+
+@pytest.mark.parametrize(
+    ("free_gb", "has_bfloat16", "has_kernels", "on_gpu"),
+    [(24, True, True, True), (6, True, True, False), (24, False, True, False), (24, True, False, False)],
+)
+def test_a_small_or_old_card_leaves_the_model_to_llama(
+    free_gb, has_bfloat16, has_kernels, on_gpu, tmp_path, monkeypatch
+):
+    def on_card(*shape, device):
+        if not has_kernels:
+            raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+        return torch.zeros(*shape)
+
+    transformers.SmolLM3Config().save_pretrained(tmp_path)
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setattr(torch, "ones", on_card)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: has_bfloat16)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free_gb * 10**9, 0))
+    assert uses_torch(Source.find(str(tmp_path)), ModelSettings()) is on_gpu

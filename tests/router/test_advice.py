@@ -122,10 +122,19 @@ def test_bad_weights_are_refused(tmp_path):
         "missing": "No such file",
         "words": "Can't use",
         "other": "not the router's",
-        "newer": "newer Abacist",
+        "newer": "Upgrade Abacist",
         "shape": "wrong shape",
         "nan": "aren't numbers",
     }
     for name, cause in causes.items():
         with pytest.raises(InputError, match=cause):
             advise("2 + 2", weights=tmp_path / name)
+
+
+def test_weights_of_format_1_open(tmp_path):
+    layout = {"embedding": (4, 32), "filters.weight": (96, 192), "filters.bias": (192,), "hidden.bias": (64,)}
+    layout |= {"hidden.weight": (613, 64), "output.weight": (64, 4)}
+    weights = {name: np.zeros(shape, "f2") for name, shape in layout.items()}
+    weights["output.bias"] = np.array([0, 0, 9, 0], "f2")
+    save_file(weights, tmp_path / "v1", {"router_version": "1", "vocabulary": "why not", "command": "by hand"})
+    assert advise("why not", weights=tmp_path / "v1") == Advice("solve", 1.0)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from safetensors.torch import load_file, save_file
 
 from abacist.errors import InputError, MissingExtraError
@@ -38,7 +39,7 @@ def test_a_killed_run_goes_on_to_the_same_weights(base, tmp_path, monkeypatch):
         "tuning._faster_dtype = lambda: torch.float32;"
         "training.train(pathlib.Path(sys.argv[1]), sys.argv[2], [], 18, 0, 1, lambda *_: os.kill(os.getpid(), 9))"
     )
-    monkeypatch.setattr(tuning, "_faster_dtype", lambda: tuning.torch.float32)
+    monkeypatch.setattr(tuning, "_faster_dtype", lambda: torch.float32)
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "killed", base]).returncode == -9
     with pytest.raises(InputError, match="unfinished"):
         WordSolver(adapter=tmp_path / "killed")
@@ -67,12 +68,28 @@ def test_what_was_learnt_is_what_both_engines_write(base, tmp_path, monkeypatch)
         assert (solution.solutions, solution.meanings) == (["9"], {"x": "it"})
 
 
+def test_an_adapter_of_format_1_opens(base, tmp_path, monkeypatch):
+    monkeypatch.setenv("ABACIST_CACHE_DIR", str(tmp_path / "cache"))
+    (folder := tmp_path / "v1").mkdir()
+    training = {"examples": 6000, "seed": 0, "problems_in_data": 0, "digest": "0123456789abcdef"}
+    (folder / "abacist.json").write_text(
+        json.dumps({"format": 1, "base": base, "training": training, "finished": True})
+    )
+    lora = {"peft_type": "LORA", "task_type": "CAUSAL_LM", "r": 16, "lora_alpha": 32, "target_modules": ["o_proj"]}
+    (folder / "adapter_config.json").write_text(json.dumps(lora | {"layers_to_transform": [1]}))
+    name, down, up = "model.layers.1.self_attn.o_proj", torch.full((16, 576), 0.5), torch.full((576, 16), 0.25)
+    changes = {f"base_model.model.{name}.lora_A.weight": down, f"base_model.model.{name}.lora_B.weight": up}
+    save_file(changes, folder / "adapter_model.safetensors")
+    merged, plain = (load_file(f"{each}/model.safetensors") for each in (adapter.merged_model(folder), base))
+    assert (merged[f"{name}.weight"].float() - plain[f"{name}.weight"]).allclose(torch.tensor(4.0), atol=0.01)
+
+
 @pytest.mark.parametrize(
     ("card", "cause"),
     [
         (None, "no adapter folder"),
         ("{", "damaged"),
-        ('{"format": 2}', "later Abacist"),
+        ('{"format": 2}', "Upgrade Abacist"),
         ('{"format": 1, "base": "b", "training": {}, "finished": true}', "lacks adapter_model"),
     ],
 )
@@ -94,5 +111,5 @@ def test_training_keeps_out_of_a_folder_in_use(base, tmp_path):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "peft", None)
-    with pytest.raises(MissingExtraError, match=r"abacist\[train\]"):
+    with pytest.raises(MissingExtraError, match=r"install -e .*\[train\]"):
         train(tmp_path, "any")

@@ -1,20 +1,16 @@
-"""A model that runs in this process: on llama.cpp for a CPU, and on PyTorch for the rest."""
+"""A model that runs on this machine: on llama.cpp's server, or on PyTorch."""
 
-import logging
 import os
 import shutil
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
 
 from abacist.errors import MissingExtraError, SetupError
-from abacist.models.local.batched import BatchedModel
 from abacist.models.local.source import Source
+from abacist.models.local.weights import as_gguf, find_gguf, ready_made
 from abacist.models.protocol import Model, trial
 from abacist.models.settings import ModelSettings
-
-log = logging.getLogger(__name__)
 
 CONTEXT_TOKENS = 8192
 
@@ -22,59 +18,54 @@ CONTEXT_TOKENS = 8192
 def load_embedded(name: str, settings: ModelSettings) -> Model:
     source = Source.find(name)
     context_tokens = settings.context_tokens or CONTEXT_TOKENS
-    if choose_engine(source, settings) == "torch":
-        from abacist.models.local.torch_library import Network, Torch
-        from abacist.models.local.unbatched import UnbatchedModel
+    if uses_torch(source, settings):
+        from abacist.models.local.torch_model import TorchModel
 
-        network = Network(source.weights(), context_tokens, settings.threads)
-        if network.can_batch:
-            return BatchedModel(Torch(network), settings.think)
-        return UnbatchedModel(network, settings.think)
+        return TorchModel(source, context_tokens, settings.threads, settings.think)
 
-    from abacist.models.local.conversion import as_gguf
-    from abacist.models.local.llama_library import Llama
+    from abacist.models.local.llama_model import LlamaModel
 
     threads = settings.threads or _cores()
-    return BatchedModel(Llama(as_gguf(source, settings.precision), context_tokens, threads), settings.think)
+    return LlamaModel(as_gguf(source, settings.precision, threads), context_tokens, threads, settings.think)
 
 
 def check_embedded(name: str, settings: ModelSettings) -> dict[str, str]:
     """Have the model write a token, unless that would take a download or a conversion."""
-    from abacist.models.local.conversion import is_converted
-
     source = Source.find(name)
-    engine = choose_engine(source, settings)
-    facts = {"name": name, "engine": "PyTorch" if engine == "torch" else "llama.cpp"}
-    if engine == "torch" or not is_converted(source, settings.precision):
+    on_torch = uses_torch(source, settings)
+    facts = {"name": name, "engine": "PyTorch" if on_torch else "llama.cpp"}
+    if on_torch or not find_gguf(source, settings.precision):
         if not source.has_weights():
             return facts | {"state": "will be downloaded at the first question"}
-        if engine == "llama":
+        if not on_torch:
             return facts | {"state": "downloaded; will be converted at the first question"}
     with closing(load_embedded(name, settings)) as model:
         return facts | trial(model)
 
 
-def choose_engine(source: Source, settings: ModelSettings) -> Literal["llama", "torch"]:
-    installed = bool(find_spec("llama_cpp") and find_spec("gguf"))
-    if source.is_gguf or settings.engine == "llama":
-        if not installed:
-            raise MissingExtraError("llama", "Running a model on llama.cpp")
-        if not source.fits_llama():
-            raise SetupError(f"Abacist can't convert {source.name} for llama.cpp. Use --engine torch, or a GGUF file.")
-        return "llama"
-    if settings.engine == "torch" or _has_gpu() or not source.fits_llama():
-        return "torch"
-    if not installed:
-        log.info("Running on PyTorch. For four times the speed on a CPU: pip install 'abacist[llama]'")
-    return "llama" if installed else "torch"
+def uses_torch(source: Source, settings: ModelSettings) -> bool:
+    """Raises if the engine that the model needs isn't installed."""
+    has_torch = bool(find_spec("torch") and find_spec("transformers"))
+    fits_llama = source.is_gguf or ready_made(source, settings.precision) or source.can_convert()
+    if not source.is_gguf and (settings.engine == "torch" or (settings.engine == "auto" and not fits_llama)):
+        if not has_torch:
+            raise MissingExtraError("torch", f"Running {source.name} on PyTorch, and not from a GGUF file,")
+        return True
+    if not fits_llama:
+        raise SetupError(f"Abacist can't convert {source.name} for llama.cpp. Use --engine torch, or a GGUF file.")
+    if not source.is_gguf and settings.engine == "auto" and has_torch and _has_usable_gpu(source, settings):
+        return True
+    if not find_spec("xllamacpp"):  # As in the service image.
+        raise SetupError("This installation has no embedded model. Name an endpoint with ABACIST_BASE_URL.")
+    return False
 
 
-def _has_gpu() -> bool:
+def _has_usable_gpu(source: Source, settings: ModelSettings) -> bool:
     if not shutil.which("nvidia-smi") and not Path("/dev/kfd").exists():
         return False  # Asking PyTorch would take seconds.
-    import torch
+    from abacist.models.local.torch_network import gpu_can_run
 
-    return torch.cuda.is_available()
+    return gpu_can_run(source.config, settings.context_tokens or CONTEXT_TOKENS)
 
 
 def _cores() -> int:

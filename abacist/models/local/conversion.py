@@ -1,121 +1,118 @@
-"""Turn a model's safetensors into the GGUF file that llama.cpp runs."""
+"""Turn a model's safetensors into a GGUF file, one tensor at a time."""
 
 import logging
+import math
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import gguf
 import numpy as np
+from gguf import GGMLQuantizationType as Type
+from gguf.utility import LocalTensor, SafetensorsLocal
 
 from abacist.errors import SetupError
-from abacist.models.local.cache import WEIGHTS
+from abacist.models.local import binding
+from abacist.models.local.llama_server import NO_OPENMP
 from abacist.models.local.source import Source
 from abacist.models.settings import Precision
 
-if TYPE_CHECKING:
-    import gguf
-
 log = logging.getLogger(__name__)
+logging.getLogger("gguf").setLevel(logging.WARNING)
 
-RECIPE = 1  # Part of the cache's key: raise it when the same model would convert to another file.
 ROWS_AT_ONCE = 512
+_MATRICES = {"q4_0": Type.Q4_0, "q4_k_m": Type.Q4_K, "q8_0": Type.Q8_0, "bf16": Type.BF16}
+_IN_SMALL_BLOCKS = {Type.Q4_K: Type.Q5_0, Type.Q6_K: Type.Q8_0}  # For rows that are no multiple of 256.
 
 
-def gguf_name(source: Source, precision: Precision) -> str:
-    return f"{Path(source.name).resolve().name}-{source.revision}-{precision}-v{RECIPE}.gguf"
-
-
-def is_converted(source: Source, precision: Precision) -> bool:
-    return source.is_gguf or WEIGHTS.find(gguf_name(source, precision)) is not None
-
-
-def as_gguf(source: Source, precision: Precision) -> Path:
-    if source.is_gguf:
-        return source.path
-    try:
-        return WEIGHTS.get(gguf_name(source, precision), lambda path: _convert(source, precision, path))
-    except OSError as error:
-        raise SetupError(f"Can't convert {source.name} in {WEIGHTS.folder}: {error.strerror or error}.") from None
-
-
-def _convert(source: Source, precision: Precision, path: Path) -> None:
-    from abacist.models.local.llama_library import quantise
-
-    source.weights()
+def convert(source: Source, precision: Precision, path: Path, threads: int) -> None:
     log.info("Converting %s to %s for llama.cpp, once.", source.name, precision)
-    if precision in ("q8_0", "bf16"):
-        _write(source, precision, path)
-        return
-    # llama.cpp maps the whole of its input, so going by way of 8 bits halves the memory that it needs.
-    q8 = WEIGHTS.find(gguf_name(source, "q8_0"))
-    scratch = path.with_name(path.name + ".q8")
-    try:
-        if not q8:
-            _write(source, "q8_0", scratch)
-        log.info("Quantising to %s.", precision)
-        quantise(q8 or scratch, path, precision)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def _write(source: Source, precision: Precision, path: Path) -> None:
-    import gguf
-
-    config, matrices = source.config, gguf.GGMLQuantizationType[precision.upper()]
+    config = source.config
     architecture = gguf.MODEL_ARCH.SMOLLM3 if config["model_type"] == "smollm3" else gguf.MODEL_ARCH.LLAMA
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     writer = gguf.GGUFWriter(path, gguf.MODEL_ARCH_NAMES[architecture])
-    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{matrices.name}"])
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{precision.upper()}"])
     _describe_network(writer, config)
     _describe_vocabulary(writer, source)
-    tensors = list(_list_tensors(source.path))
-    for _, name, shape in tensors:
-        kind = matrices if len(shape) == 2 else gguf.GGMLQuantizationType.F32
-        size = int(np.prod(gguf.quant_shape_to_byte_shape(shape, kind)))
-        target = names.get_name(name, try_suffixes=(".weight", ".bias"))
-        writer.add_tensor_info(target or name, shape, np.dtype(np.float32), size, raw_dtype=kind)
+    tensors = {names.get_name(name, (".weight", ".bias")) or name: each for name, each in _tensors(source.path)}
+    output = "output.weight" if "output.weight" in tensors else "token_embd.weight"
+    kinds = {name: _kind(name, each.shape, precision, config, name == output) for name, each in tensors.items()}
+    for name, tensor in tensors.items():
+        size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kinds[name]))
+        writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, raw_dtype=kinds[name])
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
         reported = time.monotonic()
-        for done, (shard, name, _) in enumerate(tensors, 1):
-            writer.write_tensor_data(_read_tensor(shard, name, config, matrices))
-            if time.monotonic() - reported > 10:
-                log.info("Converted %d of %d tensors.", done, len(tensors))
-                reported = time.monotonic()
+        with ThreadPoolExecutor(threads) as pool:
+            for done, (name, tensor) in enumerate(tensors.items(), 1):
+                rows = _rows(name, tensor, config)
+                parts = np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
+                quantise = partial(_quantised, stored=Type[tensor.dtype], kind=kinds[name])
+                writer.write_tensor_data(np.concatenate(list(pool.map(quantise, parts))))
+                if time.monotonic() - reported > 10:
+                    log.info("Converted %d of %d tensors.", done, len(tensors))
+                    reported = time.monotonic()
     finally:
         writer.close()
 
 
-def _list_tensors(folder: Path) -> Iterator[tuple[Path, str, tuple[int, ...]]]:
-    from safetensors import SafetensorError, safe_open
-
+def _tensors(folder: Path) -> Iterator[tuple[str, LocalTensor]]:
     for shard in sorted(folder.glob("model*.safetensors")):
         try:
-            with safe_open(shard, "pt") as tensors:
-                yield from ((shard, name, tuple(tensors.get_slice(name).get_shape())) for name in tensors.offset_keys())
-        except SafetensorError as error:
+            for name, tensor in SafetensorsLocal(shard).tensors.items():
+                if tensor.data_range.offset + tensor.data_range.size > shard.stat().st_size:
+                    raise ValueError("it is cut short")
+                if tensor.dtype not in ("BF16", "F16", "F32"):
+                    raise SetupError(f"{shard} holds {tensor.dtype} weights, which can't be converted.")
+                yield name, tensor
+        except (ValueError, KeyError) as error:
             raise SetupError(f"{shard} is damaged ({error}). Delete it and fetch it again.") from None
 
 
-def _read_tensor(shard: Path, name: str, config: dict[str, Any], kind: "gguf.GGMLQuantizationType") -> np.ndarray:
-    import gguf
-    from safetensors import safe_open
+def _kind(name: str, shape: tuple[int, ...], precision: Precision, config: dict[str, Any], is_output: bool) -> Type:
+    """The mixture that llama.cpp's quantiser gives each precision: the most sensitive matrices get six bits."""
+    if len(shape) == 1:
+        return Type.F32
+    kind, layers = _MATRICES[precision], config["num_hidden_layers"]
+    if kind == Type.Q4_K and name.endswith(("attn_v.weight", "ffn_down.weight")):
+        layer = int(name.split(".")[1])
+        if not layers // 8 <= layer < 7 * layers // 8 or (layer - layers // 8) % 3 == 2:
+            kind = Type.Q6_K
+    if is_output and precision.startswith("q4"):
+        kind = Type.Q6_K
+    return _IN_SMALL_BLOCKS.get(kind, kind) if shape[1] % 256 else kind
 
-    with safe_open(shard, "pt") as tensors:  # Opened anew each time, so that what was read leaves memory.
-        tensor = tensors.get_tensor(name)
-    if tensor.ndim == 1:
-        return tensor.float().numpy()
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}.get(name.split(".")[-2])
-    if heads:  # llama.cpp rotates neighbouring rows, where Hugging Face rotates a head's two halves.
-        tensor = tensor.unflatten(0, (heads, 2, -1)).transpose(1, 2).flatten(0, 2)
-    parts = (rows.float().numpy() for rows in tensor.split(ROWS_AT_ONCE))
-    return np.concatenate([gguf.quantize(part, kind) for part in parts])
+
+def _rows(name: str, tensor: LocalTensor, config: dict[str, Any]) -> np.ndarray:
+    """As bytes, mapped from the file."""
+    rows = tensor.mmap_bytes().reshape(tensor.shape[0], -1)
+    heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}.get(name.split(".")[-2])
+    # llama.cpp rotates neighbouring rows, where Hugging Face rotates a head's two halves.
+    return rows.reshape(heads, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape) if heads else rows
 
 
-def _describe_network(writer: "gguf.GGUFWriter", config: dict[str, Any]) -> None:
+def _quantised(rows: np.ndarray, stored: Type, kind: Type) -> np.ndarray:
+    numbers = np.ascontiguousarray(gguf.dequantize(np.array(rows), stored), np.float32)
+    if kind not in (Type.Q4_K, Type.Q6_K, Type.Q8_0):
+        return gguf.quantize(numbers, kind)
+    result = np.empty(gguf.quant_shape_to_byte_shape(numbers.shape, kind), np.uint8)
+    try:
+        binding.quantiser()(kind, numbers.ctypes.data, result.ctypes.data, 0, *numbers.shape, None)
+    except ImportError as error:
+        raise SetupError(f"llama.cpp can't be loaded: {NO_OPENMP if 'libgomp' in str(error) else error}") from None
+    except AttributeError:  # Not every platform's build exports it.
+        if kind != Type.Q8_0:
+            raise SetupError("This build of llama.cpp can't quantise. Use --precision q8_0, or a GGUF file.") from None
+        return gguf.quantize(numbers, kind)
+    return result
+
+
+def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -126,9 +123,7 @@ def _describe_network(writer: "gguf.GGUFWriter", config: dict[str, Any]) -> None
     writer.add_rope_freq_base((config.get("rope_parameters") or config)["rope_theta"])
 
 
-def _describe_vocabulary(writer: "gguf.GGUFWriter", source: Source) -> None:
-    import gguf
-
+def _describe_vocabulary(writer: gguf.GGUFWriter, source: Source) -> None:
     tokenizer = source.read_json("tokenizer.json")
     entries = {index: (text, gguf.TokenType.NORMAL) for text, index in tokenizer["model"]["vocab"].items()}
     for added in tokenizer["added_tokens"]:

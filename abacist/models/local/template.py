@@ -3,20 +3,29 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from abacist.errors import SetupError
-from abacist.models.local.engine import Vocabulary
+from abacist.errors import ContextOverflowError, SetupError
 from abacist.models.protocol import Message
 
 CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
+MIN_ROOM = 16
+TOP_K, TOP_P = 40, 0.95
 _OVERRIDE = "/system_override"
+
+
+class Vocabulary(Protocol):
+    bos: str
+    eos: str
+
+    def controls(self, text: str) -> set[str]:
+        """The control tokens, such as the end of a turn, that a text would be read to hold."""
 
 
 class ChatTemplate:
@@ -38,7 +47,7 @@ class ChatTemplate:
     def prompt(self, messages: Sequence[Message]) -> str:
         """Ends where the model is to write: in a new turn, or at the end of its unfinished one."""
         if messages[-1].role == "assistant":
-            return self._render(messages[:-1], reply=True) + self._as_text(messages[-1].content)
+            return self._render(messages[:-1], reply=True) + self.as_text(messages[-1].content)
         return self._render(messages, reply=True)
 
     def start(self, messages: Sequence[Message]) -> str:
@@ -46,7 +55,7 @@ class ChatTemplate:
         return self._render([*messages, Message("user", "")], reply=False)
 
     def _render(self, messages: Sequence[Message], reply: bool) -> str:
-        turns = [{"role": message.role, "content": self._as_text(message.content)} for message in messages]
+        turns = [{"role": message.role, "content": self.as_text(message.content)} for message in messages]
         if _OVERRIDE in self._source and turns[0]["role"] == "system":
             turns[0]["content"] += f" {_OVERRIDE}"  # Or SmolLM3 adds today's date, which spoils caches and repeats.
         try:
@@ -54,11 +63,29 @@ class ChatTemplate:
         except jinja2.TemplateError as error:
             raise SetupError(f"The model's chat template refuses this conversation: {error}") from None
 
-    def _as_text(self, content: str) -> str:
+    def as_text(self, content: str) -> str:
         """Break up control tokens with a zero-width space, so that no question or output can end a turn."""
         for token in self._controls(content):
             content = content.replace(token, f"{token[0]}\u200b{token[1:]}")
         return content
+
+
+def room_after(prompt: Sequence[int], context_tokens: int) -> int:
+    if len(prompt) + MIN_ROOM > context_tokens:
+        raise ContextOverflowError(
+            f"The conversation has {len(prompt):,} tokens, and the context holds {context_tokens:,}. "
+            "Shorten the question, or raise --context-tokens."
+        )
+    return context_tokens - len(prompt)
+
+
+def common_length(a: Sequence[int], b: Sequence[int]) -> int:
+    return next((index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
+def is_thinking(reply: str) -> bool:
+    """A stop string doesn't count until the thinking is over."""
+    return reply.rfind("<think>") > reply.rfind("</think>")
 
 
 def _refuse(reason: str) -> NoReturn:
