@@ -27,9 +27,9 @@ def save(path, *records):
 
 
 def test_made_up_problems_are_whole_and_their_replies_can_be_read():
-    chance = random.Random(0)
+    rng = random.Random(0)
     for number in range(500):
-        example = generate(chance)
+        example = generate(rng)
         assert not re.search(r"[\[\]{}|@]", example.text + example.reply)
         translation = read_translation(example.reply)
         assert translation.equations == ["; ".join(example.equations)]

@@ -14,20 +14,20 @@ SHARE_WITH_MEANINGS = 0.5  # Meanings are quickly learnt, and cost as many token
 
 
 def choose_examples(data: Sequence[Example], count: int, seed: int) -> list[Example]:
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     from_data = min(round(count * SHARE_FROM_DATA), MOST_READINGS * len(data))
-    readings = _readings(data, chance)
+    readings = _readings(data, rng)
     is_from_data = [True] * from_data + [False] * (count - from_data)
-    chance.shuffle(is_from_data)
-    return [next(readings) if each else _made_up(chance) for each in is_from_data]
+    rng.shuffle(is_from_data)
+    return [next(readings) if each else _made_up(rng) for each in is_from_data]
 
 
-def _readings(data: Sequence[Example], chance: random.Random) -> Iterator[Example]:
-    yield from chance.sample(data, len(data))
+def _readings(data: Sequence[Example], rng: random.Random) -> Iterator[Example]:
+    yield from rng.sample(data, len(data))
     while True:
-        yield from (with_other_numbers(example, chance) for example in chance.sample(data, len(data)))
+        yield from (with_other_numbers(example, rng) for example in rng.sample(data, len(data)))
 
 
-def _made_up(chance: random.Random) -> Example:
-    example = generate(chance)
-    return example if chance.random() < SHARE_WITH_MEANINGS else replace(example, meanings=())
+def _made_up(rng: random.Random) -> Example:
+    example = generate(rng)
+    return example if rng.random() < SHARE_WITH_MEANINGS else replace(example, meanings=())

@@ -65,7 +65,7 @@ def in_text_order(equations: Iterable[str], text: str) -> tuple[str, ...]:
     return tuple(sorted(equations, key=place))
 
 
-def with_other_numbers(example: Example, chance: random.Random) -> Example:
+def with_other_numbers(example: Example, rng: random.Random) -> Example:
     """The same problem with numbers of the same size, so that a second reading teaches more than its digits."""
     mentions = list(find_mentions(example.text))
     used = {number for equation in example.equations for number in NUMBER.findall(equation)}
@@ -74,7 +74,7 @@ def with_other_numbers(example: Example, chance: random.Random) -> Example:
     for old in sorted(used):
         alike = [m for m in mentions if m.maths.rstrip("%") == old]
         if alike and all(m.digits for m in alike) and float(old) not in _OFTEN_UNSAID:
-            new = _nearby(old, chance)
+            new = _nearby(old, rng)
             if float(new) not in taken and not any(m.maths == f"{old}%" and float(new) > 100 for m in alike):
                 changes[old] = new
                 taken.add(float(new))
@@ -87,8 +87,8 @@ def with_other_numbers(example: Example, chance: random.Random) -> Example:
     return replace(example, text=text, equations=tuple(equations))
 
 
-def _nearby(number: str, chance: random.Random) -> str:
+def _nearby(number: str, rng: random.Random) -> str:
     """A round number stays round."""
     places = len(number.partition(".")[2])
     zeros = 0 if places else min(len(number) - len(number.rstrip("0")), len(number) - 2)
-    return f"{round(float(number) * chance.uniform(0.6, 1.6), places or -max(zeros, 0)):.{places}f}"
+    return f"{round(float(number) * rng.uniform(0.6, 1.6), places or -max(zeros, 0)):.{places}f}"

@@ -102,11 +102,11 @@ class Tuning:
 
 def _batches(examples: list[Tokens], seed: int) -> list[list[Tokens]]:
     """Examples of like length go together, so that little time is spent on padding."""
-    chance, batches, size = random.Random(seed), [], BATCH * BATCHES_SORTED_TOGETHER
+    rng, batches, size = random.Random(seed), [], BATCH * BATCHES_SORTED_TOGETHER
     for start in range(0, len(examples), size):
         group = sorted(examples[start : start + size], key=lambda tokens: len(tokens.prompt) + len(tokens.reply))
         alike = [group[first : first + BATCH] for first in range(0, len(group), BATCH)]
-        batches += chance.sample(alike, len(alike))
+        batches += rng.sample(alike, len(alike))
     return batches
 
 
