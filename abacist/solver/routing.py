@@ -5,18 +5,21 @@ since a model can still call the solver.
 """
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal
 
 from abacist.errors import InputError
-from abacist.solver.interpreting import problem_of, read_request
+from abacist.solver.interpreting import IN_RADIANS, NOT_ROUNDED, problem_of, read_request
 from abacist.solver.interpreting.equations import SET_TO_ZERO, are_separate
 from abacist.solver.interpreting.request import Request
-from abacist.solver.notation.names import UNITS, is_word, looks_like_word
-from abacist.solver.notation.parser import FROM_DEGREES, IN_RADIANS, LOOSE_DIVISOR
-from abacist.solver.problem import Problem
+from abacist.solver.notation.names import UNITS, is_word
+from abacist.solver.notation.parser import FROM_DEGREES, LOOSE_DIVISOR
+from abacist.solver.problem import Problem, Rounding
 from abacist.solver.solution import Solution
+from abacist.solver.solving import solve
 from abacist.solver.tree import (
     INVERSE_TRIG,
+    ONE,
     TRIG,
     Add,
     Const,
@@ -24,11 +27,9 @@ from abacist.solver.tree import (
     Div,
     Expr,
     Integral,
-    Mul,
     Neg,
     Num,
     Percent,
-    Relation,
     Sym,
     walk,
 )
@@ -36,11 +37,12 @@ from abacist.wolfram import Wolfram
 
 MAX_CHARACTERS = 2000
 
-_HAS_MATHS = re.compile(r"[^\sA-Za-z.,?!:;'\"\u4e00-\u9fff。，？！]|\b(?:sin|cos|tan|ln|log|sqrt)")
 _QUANTITY = re.compile(r"[\d.] ?([A-Za-z]{2,3})\b|[\d.] ([ACFJKLNVWghlms])(?![\w^(])")
-_MONEY = re.compile(r"(?<![\w)}$])\$\d[\d,.]*(?![^$]*[^\s$]\$)")
-_DATE_OR_CODE = re.compile(r"\d+([-/])\d+\1\d{4}|\d{4}([-/])\d\d?\2\d\d?|\d{3}-(?:\d{3}-)?\d{4}|\b0\d")
-_LOOSE_LETTER_DIVISOR = re.compile(r"(?:[A-Za-z)}]|\^\W?\d+\W?) ?/|/ ?[A-Za-z]")
+_ACIDITY = re.compile(r"\bp(?:H|OH|K[ab])\b")
+_MONEY = re.compile(r"(?<![\w)}$])\$\d[\d,.]*+(?![^$]*[^\s$]\$)")
+_DATE_OR_CODE = re.compile(r"\d+([-/])\d+\1\d{4}|\d{4}([-/])\d\d?\2\d|\d{3}-\d{4}|(?<![\d.,])0\d|^\d+/\d+$")
+_LETTER_BESIDE_SLASH = re.compile(r"(?:[A-Za-z)}]|\^\W?\d+\W?) ?/|/ ?[A-Za-z]")
+_NO_WORDS = frozenset(["maths", "pause", "end"])
 
 
 def shortcut(question: str, *, follow_up: bool = False, fallback: Wolfram | None = None) -> Solution | None:
@@ -48,128 +50,151 @@ def shortcut(question: str, *, follow_up: bool = False, fallback: Wolfram | None
 
     `follow_up` says that a conversation came before, which the question may lean on.
     """
-    if not is_bare_problem(question, follow_up=follow_up):
+    if not (problem := _plain_problem(question, follow_up)):
         return None
-    from abacist.solver.solving import solve
-
     solution = solve(question, fallback=fallback)
-    return solution if solution.status in ("solved", "no_solution") else None
+    if solution.status not in ("solved", "no_solution"):
+        return None
+    return _rounded(problem, problem.rounding, solution) if problem.rounding and solution.solutions else solution
 
 
 def is_bare_problem(text: str, *, follow_up: bool = False) -> bool:
     """Whether the text is nothing but a task for the solver, which can be read in only one way."""
-    if len(text) > MAX_CHARACTERS or not _HAS_MATHS.search(text):
-        return False
+    return _plain_problem(text, follow_up) is not None
+
+
+def _plain_problem(text: str, follow_up: bool) -> Problem | None:
+    if len(text) > MAX_CHARACTERS:
+        return None
     try:
         request = read_request(text)
         problem = problem_of(request)
     except InputError:
-        return False
-    doubts = [_doubts_of_notation, _doubts_of_task, *([_doubts_of_follow_up] if follow_up else [])]
-    return not any(doubt for find in doubts for doubt in find(request, problem))
+        return None
+    doubts = [_has_units, _has_doubtful_notation, _asks_for_more, _asks_for_nothing]
+    doubts += [_leans_on_earlier] if follow_up else []
+    return None if any(doubt(request, problem) for doubt in doubts) else problem
 
 
-def _doubts_of_notation(request: Request, problem: Problem) -> Iterator[object]:
-    """Yields something true for each reason to think that the maths was meant otherwise."""
-    maths = "\n".join(formula.source.text for formula in request.instruction.formulas)
-    kinds = frozenset[str]().union(*(part.kinds for part in problem.parts))
-    yield any(is_word(symbol.name) for symbol in problem.symbols)
-    yield any(
-        looks_like_word(run) and run not in ("at", "by")
-        for run in re.findall(r"(?<![\\\w])[a-z]{2,3}\b", maths)
-        if run not in ("and", "sum", "lim", "det")
-    )
-    yield any(
+def _maths(request: Request) -> str:
+    return "\n".join(formula.source.text for formula in request.instruction.formulas)
+
+
+def _has_units(request: Request, problem: Problem) -> bool:
+    """Or words as names, or anything else that the solver would take for mere letters."""
+    maths = _maths(request)
+    units = [
         (unit[1] or "").lower() in UNITS or (unit[2] and len(problem.symbols) > 1) for unit in _QUANTITY.finditer(maths)
-    )
-    yield re.search(r"\bp(?:H|OH|K[ab])\b", maths)
-    yield _MONEY.search(request.instruction.formulas[0].source.typed)
-    yield problem.kind == "evaluate" and _DATE_OR_CODE.search(re.sub(r"[.,]\d+", "", maths))
-    yield LOOSE_DIVISOR in problem.notes and (problem.kind != "equations" or _LOOSE_LETTER_DIVISOR.search(maths))
-    yield IN_RADIANS in problem.notes and problem.kind in ("evaluate", "equations")
-    # The answer would be in radians.
-    yield FROM_DEGREES in problem.notes and (problem.kind != "evaluate" or not kinds & TRIG or kinds & INVERSE_TRIG)
-    yield any(_adds_percent(node) for part in problem.parts for node in walk(part)) or (
-        "%" in maths and problem.kind != "evaluate" and re.search(r"[-+] ?[\d.]+ ?\\?%\s*(?:$|[-+=])", maths)
-    )
+    ]
+    has_money = _MONEY.search(request.instruction.formulas[0].source.typed)
+    return bool(any(units) or has_money or _ACIDITY.search(maths) or any(is_word(x.name) for x in problem.symbols))
 
 
-def _adds_percent(node: Expr) -> bool:
+def _has_doubtful_notation(request: Request, problem: Problem) -> bool:
+    maths, notes = _maths(request), problem.notes
+    kinds = frozenset[str]().union(*(part.kinds for part in problem.parts))
+    if problem.kind == "evaluate" and request.instruction.roles <= _NO_WORDS and _DATE_OR_CODE.search(maths):
+        return True
+    if LOOSE_DIVISOR in notes and (problem.kind != "equations" or _LETTER_BESIDE_SLASH.search(maths)):
+        return True  # 6x^2/3x is seldom meant as the rules have it, though 1/2x = 4 is
+    if IN_RADIANS in notes and problem.kind in ("evaluate", "equations"):
+        return True
+    if FROM_DEGREES in notes and (problem.kind != "evaluate" or not kinds & TRIG or kinds & INVERSE_TRIG):
+        return True  # the answer would be an angle in radians
+    return (problem.kind == "equations" and problem.unknowns == (Sym("i"),)) or any(map(_adds_percent, request.typed))
+
+
+def _adds_percent(expr: Expr) -> bool:
     """80 + 10% is 88 on a calculator, and 80.1 on paper."""
-    terms = [term.inner if isinstance(term, Neg) else term for term in node.children] if isinstance(node, Add) else []
-    is_percent = [isinstance(term, Percent) for term in terms]
-    return any(is_percent) and not all(is_percent) and terms[0] is not Num(1)
+    for node in walk(expr) if "Percent" in expr.kinds else ():
+        terms = [term.inner if isinstance(term, Neg) else term for term in node.children if term is not ONE]
+        if isinstance(node, Add) and len({isinstance(term, Percent) for term in terms}) > 1:
+            return True
+    return False
 
 
-def _doubts_of_task(request: Request, problem: Problem) -> Iterator[object]:
-    """Yields something true for each reason to think that the solver would answer another question."""
+def _asks_for_more(request: Request, problem: Problem) -> bool:
+    """Whether the solver's answer may not be all that is wanted."""
     words = request.instruction
-    yield "omitted" in words.roles or problem.rounding
+    if "omitted" in words.roles or (problem.kind == "evaluate" and "division" in problem.technique):
+        return True
+    if problem.kind != "equations":
+        return False
+    is_open = len(problem.unknowns) > max(map(len, problem.clauses)) or (problem.parameters and not words.unknowns)
+    return bool(is_open) or are_separate(request, problem)
+
+
+def _asks_for_nothing(request: Request, problem: Problem) -> bool:
+    """Whether there is no work to do, which is a sign that something else was meant: "n = 20", "solve 4b", "42"."""
+    words, subject = request.instruction, problem.expression
     if problem.kind == "equations":
-        is_expression = SET_TO_ZERO in problem.notes
-        yield is_expression and not (request.tasks & {"solve", "roots"} and len(problem.parts) == 1)
-        yield is_expression and problem.expression.kinds <= {"Relation", "Num", "Sym", "Mul"}
-        yield problem.parameters and not words.unknowns
-        yield all(map(_is_solved, problem.parts)) and not problem.number_set
-        yield are_separate(request, problem) or problem.unknowns == (Sym("i"),)
-        yield len(problem.unknowns) > max(len(clause) for clause in problem.clauses)
-        return
-    subject = problem.expression
-    while isinstance(subject, Derivative | Integral):
-        subject = subject.body
-    is_plain = problem.kind in ("evaluate", "simplify") and not problem.values
-    yield (
-        isinstance(subject, Sym | Const)
-        and subject not in (Sym("x"), *request.parameters)
-        and not words.tasks - {"value"}
-        and problem.kind != "integral"
-    ) or subject is Const("e")
-    yield is_plain and _is_one_number(subject) and not (isinstance(subject, Div) and request.tasks)
-    yield problem.kind == "simplify" and not request.tasks
-    yield problem.kind == "derivative" and not (
-        words.operators or words.roles & {"ask", "task"} or re.search(r"/d|frac|\)'", words.formulas[0].source.text)
-    )
-    yield (problem.kind == "ode" and not isinstance(problem.expression, Relation)) or (
-        problem.kind == "ode" and "=" not in words.formulas[0].source.text
-    )
-    yield (
-        problem.kind == "matrix"
-        and not request.tasks
-        and not words.roles & {"ask"}
-        and problem.expression.kinds <= {"Matrix", "Num", "Neg"}
+        if SET_TO_ZERO in problem.notes:
+            is_asked = request.tasks & {"solve", "roots"} and len(problem.parts) == 1
+            return not is_asked or subject.kinds <= {"Relation", "Num", "Sym", "Mul"}
+        return not problem.number_set and all(
+            all(map(_is_one_thing, part.children)) and _has_letter_side(part) for part in problem.parts
+        )
+    if problem.kind == "ode":
+        return "=" not in _maths(request)
+    if isinstance(subject, Derivative | Integral):
+        is_only_primes = words.roles <= _NO_WORDS and not re.search(r"/d|frac|\)'|∫|int", _maths(request))
+        return is_only_primes or (
+            _is_one_thing(subject.body)
+            and subject.body is not Sym("x")
+            and not request.function
+            and not isinstance(subject.body, Num)
+        )
+    if problem.kind in ("simplify", "matrix") and not request.tasks and not request.function:
+        return problem.kind == "simplify" or subject.kinds <= {"Matrix", "Num", "Neg"}
+    is_fraction = isinstance(subject, Div) or problem.rounding
+    return (
+        problem.kind in ("evaluate", "simplify") and not problem.values and _is_one_thing(subject) and not is_fraction
     )
 
 
-def _is_solved(part: Expr) -> bool:
-    """As "n = 20" is."""
-    return any(isinstance(side, Sym) for side in part.children) and all(
-        isinstance(side, Sym) or _is_one_number(side) for side in part.children
-    )
+def _has_letter_side(relation: Expr) -> bool:
+    return any(isinstance(side, Sym) for side in relation.children)
 
 
-def _is_one_number(expr: Expr) -> bool:
+def _is_one_thing(expr: Expr) -> bool:
+    """One letter or one number."""
     if isinstance(expr, Neg | Percent):
-        return _is_one_number(expr.inner)
-    return isinstance(expr, Num | Const) or (isinstance(expr, Div) and all(isinstance(x, Num) for x in expr.children))
-
-
-def _doubts_of_follow_up(request: Request, problem: Problem) -> Iterator[object]:
-    """Yields something true for each reason to think that the question leans on what came before."""
-    words = request.instruction
-    has_task = bool(request.tasks - {"value"} or words.operators)
-    yield "continues" in words.roles
-    yield "earlier" in words.roles and not words.nouns and "pause" not in words.roles
-    yield all(formula.is_given for formula in words.formulas) and not words.unknowns and not has_task
-    yield (
-        not words.roles - {"maths", "pause", "end"}
-        and re.match(r"[-+]", words.formulas[0].source.text)
-        and "=" not in words.formulas[0].source.text
+        return _is_one_thing(expr.inner)
+    return isinstance(expr, Num | Const | Sym) or (
+        isinstance(expr, Div) and expr.kinds == {"Div", "Num"} and expr.leaves == 2
     )
+
+
+def _leans_on_earlier(request: Request, problem: Problem) -> bool:
+    words, maths = request.instruction, _maths(request)
+    if "continues" in words.roles or ("earlier" in words.roles and not words.nouns and "pause" not in words.roles):
+        return True
+    if maths[0] in "+-" and words.roles <= _NO_WORDS and problem.kind == "evaluate":
+        return True  # "- 5 * 2" may go on from the last answer
+    if request.tasks <= {"value"} and not words.operators:
+        if all(formula.is_given for formula in words.formulas) and not words.unknowns:
+            return True
+        if problem.kind == "simplify":
+            return True
     # A letter may have been given a value earlier.
-    yield problem.kind in ("equations", "ode", "derivative", "integral", "limit", "sum") and problem.parameters
-    yield problem.kind == "simplify" and not has_task
-    yield problem.kind != "evaluate" and isinstance(problem.expression, Mul) and problem.expression.leaves <= 2
-    yield any(
-        isinstance(node, Derivative | Integral) and isinstance(node.body, Sym) and problem.kind != "ode"
-        for node in [problem.expression]
-    )
+    return bool(problem.parameters) and problem.kind in ("equations", "ode", "derivative", "integral", "limit", "sum")
+
+
+def _rounded(problem: Problem, rounding: Rounding, solution: Solution) -> Solution | None:
+    """With the answer rounded as asked, if it is a list of real numbers whose ten digits are enough for that."""
+    if not solution.complete or solution.conditions or (problem.kind == "equations" and len(problem.unknowns) > 1):
+        return None
+    texts = []
+    for digits in solution.decimals:
+        if not re.fullmatch(r"-?\d+(?:\.\d+)?", digits) or problem.kind in ("ode", "domain", "critical_points"):
+            return None
+        value = Decimal(digits)
+        last = value.adjusted() + 1 - rounding.digits if rounding.is_significant else -rounding.digits
+        if not 0 <= value.adjusted() + 1 - last <= 8 or (rounding.is_significant and not rounding.digits):
+            return None
+        texts.append(format(value.quantize(Decimal(1).scaleb(last), ROUND_HALF_UP), "f"))
+    name = f"{problem.unknowns[0].name} ≈ " if problem.kind == "equations" else ""
+    answer = " or ".join(name + text for text in texts)
+    notes = [note for note in solution.notes if note != NOT_ROUNDED]
+    latex = answer.replace("≈", r"\approx").replace(" or ", r" \text{ or } ")
+    return replace(solution, answer=answer, answer_latex=latex, approximation="", notes=notes)

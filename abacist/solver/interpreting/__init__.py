@@ -15,10 +15,11 @@ from abacist.solver.interpreting.definitions import (
 )
 from abacist.solver.interpreting.request import Request
 from abacist.solver.interpreting.tasks import read_task
-from abacist.solver.notation.instruction import Formula, misplaced, names_in, read_instruction
 from abacist.solver.notation.source import Source
 from abacist.solver.problem import Problem, Rounding
 from abacist.solver.tree import (
+    TRIG,
+    Call,
     Expr,
     Factorial,
     Num,
@@ -30,13 +31,20 @@ from abacist.solver.tree import (
     literal,
     ratio,
     rewrite,
+    substitute,
     walk,
 )
+from abacist.solver.wording.instruction import Formula, misplaced, names_in
+from abacist.solver.wording.reader import read_instruction
 
 MAX_EXPONENT = 10_000
 MAX_FACTORIAL = 1000
 OTHER_METHOD = "The working may use another method than the one that was named."
+IN_RADIANS = "Angles are in radians. For degrees, write 90°."
+NOT_ROUNDED = "The answer is exact, and its decimal has ten digits."
 
+_TOO_LARGE = "A number is too large. The limit is about 3,900 digits."
+_USUAL_ANGLES = frozenset(map(Num, (30, 45, 60, 90, 180, 270, 360)))
 # What the maths must hold, if the words call it this.
 _NOUNS = {
     "logarithm": {"ln", "log"},
@@ -92,8 +100,18 @@ def problem_of(request: Request) -> Problem:
         ):
             raise misplaced(source)
     _refuse_undefined(problem)
-    notes = [*words.notes, *([OTHER_METHOD] if words.technique else [])]
+    remarks = {OTHER_METHOD: words.technique, NOT_ROUNDED: problem.rounding, IN_RADIANS: _may_mean_degrees(problem)}
+    notes = [*words.notes, *(note for note, applies in remarks.items() if applies)]
     return replace(problem, notes=tuple(dict.fromkeys(notes)), technique=words.technique)
+
+
+def _may_mean_degrees(problem: Problem) -> bool:
+    parts = [*problem.parts, *problem.interval, *(value for _, value in problem.values)]
+    if all(part.kinds.isdisjoint(TRIG) for part in parts) or any("pi" in part.kinds for part in parts):
+        return False
+    nodes = [node for part in parts for node in walk(substitute(part, dict(problem.values)))]
+    angles = [literal(node.argument) or 0 for node in nodes if isinstance(node, Call) and node.name in TRIG]
+    return not _USUAL_ANGLES.isdisjoint(nodes) or any(abs(angle) > 6 for angle in angles)
 
 
 def _with_integral_sign(request: Request, formula: Formula) -> Source:
@@ -124,9 +142,6 @@ def _refuse_huge(parts: list[Expr]) -> None:
                 raise InputError(f"A factorial is too large. The limit is {MAX_FACTORIAL:,}!.")
     except TooLargeError:
         raise InputError(_TOO_LARGE) from None
-
-
-_TOO_LARGE = "A number is too large. The limit is about 3,900 digits."
 
 
 def _refuse_undefined(problem: Problem) -> None:

@@ -21,8 +21,11 @@ from abacist.solver.tree import (
     Relation,
     Sum,
     Sym,
+    addends,
     equation,
+    negated,
     substitute,
+    total,
     walk,
 )
 
@@ -106,7 +109,7 @@ def implicit_derivative(request: Request, curve: Relation, rate: Derivative) -> 
     y, x = rate.body, Sym("x") if rate.variable is UNSTATED else rate.variable
     if not isinstance(y, Sym) or curve.op != "=" or x is y or not {x, y} <= curve.symbols or rate.order > 1:
         raise InputError("Give one expression to differentiate, or ask for dy/dx from an equation in x and y.")
-    request.curve = level = curve.difference
+    request.curve = level = total([*addends(curve.left), *map(negated, addends(curve.right))])
     request.note(f"Along a curve F = 0, d{y.name}/d{x.name} = -(∂F/∂{x.name})/(∂F/∂{y.name}). Here F = {show(level)}.")
     return Neg(Div(Derivative(level, x, 1), Derivative(level, y, 1)))
 
@@ -141,7 +144,7 @@ def read_series(request: Request, expr: Expr) -> Problem:
     degree = request.instruction.take("degree")
     stated = values.pop(Sym("n")).args if Sym("n") in values and Sym("n") not in expr.symbols else ()
     order = degree.number if degree and not stated else stated[0] if stated and not degree else None
-    terms = request.instruction.take("terms_wanted")
+    terms = request.instruction.take("term_count")
     if terms and order is None and 0 < terms.number <= MAX_DEGREE:
         order = 0
     elif terms or not isinstance(order, int) or order > MAX_DEGREE:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from abacist.errors import InputError
 from abacist.solver.interpreting.letters import symbols_of
 from abacist.solver.interpreting.request import Request
-from abacist.solver.notation.instruction import Formula
 from abacist.solver.notation.names import NAME
 from abacist.solver.notation.parser import Application
 from abacist.solver.tree import (
@@ -21,10 +20,13 @@ from abacist.solver.tree import (
     rewrite,
     substitute,
 )
+from abacist.solver.wording.instruction import Formula
 
 MAX_LEAVES = 5000
 
-_DEFINITION = re.compile(rf"(?:^|[,;\n$]|\band |\\\()\s*([A-Za-z])\({NAME}(?:, ?{NAME})*\)\s*=(?P<body>[^,;\n]*)")
+_DEFINITION = re.compile(
+    rf"(?:^|[,;\n$]|\band |\\\()\s*([A-Za-z])\({NAME}(?:, ?{NAME})*\)\s*=(?=(?P<body>(?:(?!\band )[^,;\n])*))"
+)
 _APPLIED = re.compile(rf"(?<![A-Za-z_\\])([A-Za-z])('*)\(({NAME}|-?\d+)\)")
 _DIFFERENTIATED = re.compile(r"([A-Za-z])(?:'|\^[({]\(\d)|d(?:\^\S{1,3}?)?([a-z])(?:/|\}\{)d")
 _ONLY_APPLIED = re.compile(r"(?<![A-Za-z_\\])([fgFG])\(")
@@ -73,7 +75,12 @@ def _undefined(name: str) -> str:
 def put_in_functions(request: Request) -> None:
     """If nothing but one definition is left to work on, its body becomes the problem."""
     functions: dict[str, _Function] = {}
-    for part in request.parts if request.functions else ():
+    # Of "f(x) = 0" and "f(x) = x^2 - 4", the second is the definition.
+    for part in (
+        sorted(request.parts, key=lambda part: not part.children[-1:] or not part.children[-1].symbols)
+        if request.functions
+        else ()
+    ):
         match part:
             case Relation("=", Application(name, 0) as head, body) if name not in functions:
                 parameters = tuple(each for each in head.children if isinstance(each, Sym))

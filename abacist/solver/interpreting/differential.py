@@ -36,8 +36,14 @@ def is_rate(node: Expr) -> bool:
 
 
 def read_differential_equation(request: Request) -> Problem:
-    wanted = [find_symbol(name, request.parts) for name in request.asked]
-    parts = [each for part in request.parts for each in _in_components(_without_differentials(part, wanted))]
+    wanted = [find_symbol(name, request.parts) for name in request.instruction.unknowns]
+    parts = [each for part in request.parts for each in _in_components(_without_differentials(part, request.asked))]
+    wanted += [part for part in parts if isinstance(part, Sym)]  # as in "find f(x) if f'(x) = 2x"
+    parts = [part for part in parts if part not in wanted]
+    if any(not isinstance(part, Relation) for part in parts[1:]) or (
+        parts[1:] and not isinstance(parts[0], Relation) and parts[0].leaves <= 3
+    ):
+        raise InputError("I can find the function, but not one of its values or derivatives.")
     rates = [node for part in parts for node in walk(part) if isinstance(node, Derivative)]
     functions = list(dict.fromkeys(node.body for node in rates if isinstance(node.body, Sym)))
     if not all(map(is_rate, rates)) or len(request.clauses) > 1 or not functions:
@@ -48,7 +54,7 @@ def read_differential_equation(request: Request) -> Problem:
     if len(stated) > 1:
         raise InputError("A differential equation must have one independent variable.")
     x = next(iter(stated), None) or likely_variable(parts, functions, "xt" if len(functions) == 1 else "tx")
-    if x in functions or (request.instruction.unknowns and not set(wanted) <= set(functions)):
+    if x in functions or not set(wanted) <= set(functions):
         raise InputError(f"The unknown of this differential equation is {functions[0].name}, a function of {x.name}.")
     request.has("general", "real")
     request.givens = [part for part in parts if is_bound(part, x)]
@@ -69,14 +75,14 @@ def read_differential_equation(request: Request) -> Problem:
     )
 
 
-def _without_differentials(part: Expr, wanted: list[Sym]) -> Expr:
+def _without_differentials(part: Expr, wanted: list[str]) -> Expr:
     """M dx + N dy = 0 as M + N y' = 0."""
     marks = {Sym(symbol.name[2:]): symbol for symbol in symbols_of([part]) if " " in symbol.name}
     if len(marks) != 2:
         if marks:
             raise InputError("An equation in differentials needs two of them, such as dx and dy.")
         return part
-    x, y = sorted(marks, key=lambda symbol: symbol in wanted)
+    x, y = sorted(marks, key=lambda symbol: symbol.name in wanted)
     return substitute(part, {marks[x]: ONE, marks[y]: Derivative(y, x, 1)})
 
 

@@ -46,7 +46,9 @@ _FUNCTION_TASKS: dict[str, Task] = {
     "domain": "domain",
     "inverse": "inverse_function",
     "critical_points": "critical_points",
+    "stationary_points": "critical_points",
 }
+_PLAIN = frozenset(["Num", "Add", "Mul", "Neg", "Div", "Pow"])
 _BESIDE_IMAGINARY = frozenset(map(Sym, "abiwxyz"))
 
 
@@ -74,18 +76,19 @@ def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
     letters = symbols_of([expr])
     if not letters and not request.function:
         raise InputError("Give a function, such as f(x) = 2x + 1.")
-    named = request.take_variable()
+    if task == "stationary_points" and not _is_polynomial(expr):
+        raise InputError("Ask for the critical points, which include those where there is no derivative.")
+    kind, named = _FUNCTION_TASKS[task], request.take_variable()
     variables = (named,) if named else request.parameters
-    if not variables and task == "critical_points" and {Sym("x"), Sym("y")} <= set(letters):
+    if not variables and kind == "critical_points" and {Sym("x"), Sym("y")} <= set(letters):
         variables = tuple(letter for letter in letters if letter.name in "xyz")
     variables = variables or (likely_variable([expr]),)
-    if task != "critical_points" and (len(variables) > 1 or (Sym("y") in letters and Sym("y") not in variables)):
+    if kind != "critical_points" and (len(variables) > 1 or (Sym("y") in letters and Sym("y") not in variables)):
         raise InputError("Give a function of one variable.")
-    classify = bool(task == "critical_points" and request.instruction.take("question"))
+    classify = kind == "critical_points" and request.has("question")
     interval = request.take_bounds(variables[0])
     if task == "inverse":
         _take_exclusions(request, expr)
-    kind = _FUNCTION_TASKS[task]
     return Problem(kind, ((expr,),), variables, variables[0], interval, function=request.function, classify=classify)
 
 
@@ -194,9 +197,6 @@ def _with_imaginary(request: Request, expr: Expr) -> Expr:
 def _has_imaginary_root(expr: Expr) -> bool:
     roots = (node for node in walk(expr) if isinstance(node, Pow) and (literal(node.exponent) or 1).denominator == 2)
     return any(root.base.kinds <= _PLAIN and (constant_value(root.base) or 0) < 0 for root in roots)
-
-
-_PLAIN = frozenset(["Num", "Add", "Mul", "Neg", "Div", "Pow"])
 
 
 def _is_polynomial(expr: Expr) -> bool:

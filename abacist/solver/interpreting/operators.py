@@ -7,8 +7,7 @@ from abacist.solver.algebra.precise import constant_value
 from abacist.solver.interpreting.definitions import is_matrix
 from abacist.solver.interpreting.letters import LETTER_E, likely_variable
 from abacist.solver.interpreting.request import Request
-from abacist.solver.notation.instruction import Operator
-from abacist.solver.notation.layouts import SIDE
+from abacist.solver.notation.layouts import SIDE, closing
 from abacist.solver.notation.parser import MAX_ORDER
 from abacist.solver.tree import (
     INFINITY,
@@ -32,6 +31,7 @@ from abacist.solver.tree import (
     substitute,
     walk,
 )
+from abacist.solver.wording.instruction import Operator
 
 _OF_ONE_TERM = {
     "square_root": lambda expr: Pow(expr, Div(ONE, TWO)),
@@ -56,7 +56,8 @@ def with_operators(request: Request, expr: Expr) -> Expr:
         elif operator.name == "sum":
             expr = _sum(request, expr, is_outermost)
         elif operator.name in _OF_ONE_TERM:
-            if isinstance(expr, Add) and not request.instruction.formulas[0].source.text.startswith(("(", "\\sqrt")):
+            text = request.instruction.formulas[0].source.text
+            if isinstance(expr, Add) and not (text[0] == "(" and closing(text, 0) == len(text) - 1):
                 raise InputError(f"Put brackets around what the {operator.name.replace('_', ' ')} is taken of.")
             expr = _OF_ONE_TERM[operator.name](expr)
         elif is_matrix(expr):

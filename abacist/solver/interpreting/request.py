@@ -6,14 +6,14 @@ from itertools import product
 from abacist.errors import InputError
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.interpreting.letters import LETTER_E, find_symbol, symbols_of
-from abacist.solver.notation.instruction import Instruction, names_in
 from abacist.solver.notation.layouts import pieces
 from abacist.solver.notation.names import GREEK
 from abacist.solver.notation.parser import parse
-from abacist.solver.notation.phrases import trimmed
 from abacist.solver.notation.printing import show
 from abacist.solver.notation.source import Source
 from abacist.solver.tree import INFINITY, ZERO, E, Expr, Neg, Relation, Sym, substitute
+from abacist.solver.wording.instruction import Instruction, names_in
+from abacist.solver.wording.phrases import trimmed
 
 MAX_RELATIONS = 30
 
@@ -27,6 +27,7 @@ class Request:
     functions: frozenset[str] = frozenset()  # those that the text defines
     clauses: list[list[Expr]] = field(default_factory=list)  # joined by "or"
     givens: list[Expr] = field(default_factory=list)  # what follows "if", "when" and the like
+    typed: list[Expr] = field(default_factory=list)  # all of those, before anything is put in
     function: str = ""  # the name of the function that the task is about
     parameters: tuple[Sym, ...] = ()  # and its variables, if they were written
     curve: Expr | None = None  # is zero along the curve whose slope is wanted
@@ -54,6 +55,7 @@ class Request:
 
     def add(self, source: Source, is_given: bool) -> None:
         clauses = self.parsed(source)
+        self.typed += [part for clause in clauses for part in clause]
         if is_given and len(clauses) == 1:
             self.givens += clauses[0]
         else:

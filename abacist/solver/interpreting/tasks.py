@@ -9,10 +9,10 @@ from abacist.solver.interpreting.expressions import WEAK_TASKS
 from abacist.solver.interpreting.letters import LETTER_E, LETTER_I, symbols_of
 from abacist.solver.interpreting.operators import with_operators
 from abacist.solver.interpreting.request import Request
-from abacist.solver.notation.instruction import Operator
 from abacist.solver.notation.names import is_word
 from abacist.solver.problem import Problem
 from abacist.solver.tree import UNSTATED, Add, Derivative, Div, E, Expr, Mul, Relation, Sym
+from abacist.solver.wording.instruction import Operator
 
 # Where both are asked for, the first is a step on the way to the second.
 _LEADS_TO = [
@@ -106,7 +106,7 @@ def _is_solving(request: Request, task: str) -> bool:
         return False
     if "solve" in request.tasks:
         return not any(part.args[0] == "=" for part in parts if part not in bare)
-    has_no_words = not request.tasks and "ask" not in words.roles and not request.function
+    has_no_words = not request.tasks and not words.roles & {"ask", "technique"} and not request.function
     return has_no_words and len(bare) == len(parts)
 
 
@@ -171,6 +171,8 @@ def _from_relation(request: Request, wanted: Expr | None, task: str) -> Expr:
         words.operators = []
         if name is not wanted.body:
             return calculus.implicit_derivative(request, relation, wanted)
+        if wanted.variable not in (UNSTATED, *relation.symbols) and relation.right.symbols:
+            raise InputError(f"{name.name} is not given as a function of {wanted.variable.name}.")
         request.function = name.name
         return Derivative(relation.right, wanted.variable, wanted.order)
     if is_derivative and (not name or (name is Sym("x") and "implicit" in words.details)):

@@ -67,6 +67,13 @@ def is_word(name: str) -> bool:
     return len(name) > 1 and name.isalpha() and name.lower() not in GREEK
 
 
+def is_one_word(run: str) -> bool:
+    """Neither a product nor the name of a function. "it's" is a word, but y't is not."""
+    if "'" in run:
+        return run.index("'") > 1 and looks_like_word(run.partition("'")[0])
+    return split_letters(run) == (run,) and run.lower() not in _KNOWN | KEYWORDS
+
+
 def is_short_word(run: str) -> bool:
     return run.lower() in _SHORT_WORDS and not run.isupper() and run[1:].islower()
 

@@ -22,7 +22,6 @@ from abacist.solver.tree import (
     ONE,
     PI,
     TEN,
-    TRIG,
     UNSTATED,
     Add,
     Binomial,
@@ -54,9 +53,7 @@ from abacist.solver.tree import (
 MAX_DEPTH = 64
 MAX_ORDER = 20
 LOOSE_DIVISOR = "a/bc is read as (a/b)·c. For the other meaning, write a/(bc)."
-IN_RADIANS = "Angles are in radians. For degrees, write 90°."
 FROM_DEGREES = "Degrees are turned into radians."
-_USUAL_ANGLES = frozenset(["30", "45", "60", "90", "180", "270", "360"])
 
 
 @dataclass(frozen=True)
@@ -123,8 +120,6 @@ def _assumptions(tokens: list[Token]) -> Iterator[str]:
         yield "sin x/2 is read as (sin x)/2. For the other meaning, write sin(x/2)."
     if "DEGREES" in kinds:
         yield FROM_DEGREES
-    elif not TRIG.isdisjoint(texts := {token.text for token in tokens}) and texts & _USUAL_ANGLES and "pi" not in texts:
-        yield IN_RADIANS
 
 
 def _after_divisor(tokens: list[Token]) -> str | None:

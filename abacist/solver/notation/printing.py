@@ -70,7 +70,7 @@ def show(expr: Expr) -> str:
         case Mul(factors):
             return _product(factors)
         case Div(top, bottom):
-            return _bracketed(top, _LOOSE) + "/" + _bracketed(bottom, _LOOSE | Mul)
+            return _operand(top, _LOOSE) + "/" + _operand(bottom, _LOOSE | Mul)
         case Pow(base, exponent):
             return _power(base, exponent)
         case Call():
@@ -147,6 +147,12 @@ def function_name(name: str) -> str:
 
 def _bracketed(expr: Expr, kinds: type | object) -> str:
     return f"({show(expr)})" if isinstance(expr, kinds) else show(expr)  # type: ignore[arg-type]
+
+
+def _operand(expr: Expr, kinds: type | object) -> str:
+    """A d/dx beside a slash would read as part of the quotient."""
+    is_operator = isinstance(expr, Derivative) and not show(expr).endswith("'")
+    return f"({show(expr)})" if is_operator else _bracketed(expr, kinds)
 
 
 def _script(expr: Expr) -> str:

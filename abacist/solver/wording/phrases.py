@@ -4,59 +4,24 @@ import re
 from dataclasses import dataclass, field
 
 from abacist.solver.notation import names
-from abacist.solver.notation.layouts import closing
+from abacist.solver.notation.layouts import closing, pieces
 from abacist.solver.notation.source import Source
-from abacist.solver.notation.vocabulary import WORD, Senses, phrases_at
+from abacist.solver.wording.numerals import numeral_phrase_at
+from abacist.solver.wording.vocabulary import WORD, Senses, phrases_at
 
-_NUMBERS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
-_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_PLACES = {"integer": 0, "whole number": 0, "tenth": 1, "hundredth": 2, "thousandth": 3, "ten-thousandth": 4}
-_VALUES = (
-    {word: value for words in (_NUMBERS, _ORDINALS, "零一二三四五六七八九十") for value, word in enumerate(words)}
-    | _PLACES
-    | {"两": 2, "tenth": 1}
-)
-_COUNT = rf"(\d{{1,3}}|{'|'.join(_NUMBERS)}|[一二两三四五六七八九十])"
-_ORDINAL = rf"(?:(\d{{1,3}})(?:st|nd|rd|th)|({'|'.join(_ORDINALS[:-1])}))"
-_ROUND = (
-    r"(?:(?:round(?:ed|ing)?|approximate)(?: (?:your|the|all))?(?: (?:answers?|solutions?|results?))? "
-    r"|correct |accurate )?"
-)
-_POWER = r"\$?[a-z]\^[({]?(\d{1,3})[)}]?\$?"
+MAX_PHRASES = 300
 
-# Phrases with a number or a letter in them, which is their meaning.
-_PATTERNS = [
-    (role, re.compile(f"(?:{pattern})(?![A-Za-z])", re.IGNORECASE))
-    for role, pattern in [
-        ("degree", rf"(?:(?:of|up to|to|through|with) )?(?:degree|order) \$?(?:n ?= ?)?{_COUNT}(?![\d.]\d)"),
-        ("degree", rf"(?:(?:up )?to (?:the )?)?{_ORDINAL}[- ](?:degree|order)"),
-        (
-            "degree",
-            rf"(?:up to|through|as far as)(?: and including)?(?: the)?(?: term in)? {_POWER}(?: term)?",
-        ),
-        ("degree", rf"{_COUNT} ?[阶次](?!方)"),
-        ("places", rf"{_ROUND}(?:to )?{_COUNT} ?(?:decimal places?|d\.p\.?|dp)|(?:结果)?保留{_COUNT}位小数"),
-        ("places", rf"{_ROUND}to the nearest ({'|'.join(_PLACES)})"),
-        ("figures", rf"{_ROUND}(?:to )?{_COUNT} ?(?:significant (?:figures?|digits?)|sig figs?|s\.f\.?|sf)"),
-        ("terms", rf"first {_COUNT} non-?zero terms"),
-        ("ordinal", _ORDINAL),
-        ("adjective", r"\d ?(?:[*x]|\\times|by) ?\d(?=\$? (?:system|matri|linear|determinant))"),
-        ("courtesy", r"\d{1,2} (?:marks?|points?|pts?|分)(?=[)\]])"),
-        ("derive", r"(?:d/d([a-z])|\\frac\{d\}\{d([a-z])\})(?=(?:\$|\\\))? of )"),
-        ("variable", r"w\.r\.t\.?"),
-    ]
-]
-_ANY_PATTERN = re.compile("|".join(pattern.pattern for _, pattern in _PATTERNS), re.IGNORECASE)
+# Where a phrase may start. The unnamed alternatives are LaTeX and subscripts, whose letters are no words.
 _NEXT = re.compile(
-    rf"(?P<within>∈|\\in(?![A-Za-z]))|(?P<word>{WORD.pattern}|(?<![\w.^])\d|\\frac(?=\{{d\}}))"
+    rf"(?P<within>∈|\\in(?![A-Za-z]))|(?P<word>{WORD.pattern}|(?<![A-Za-z\d.^])\d+(?= ?[*x\\A-Za-z阶次分])|\\frac(?=\{{d\}}))"
     r"|\\(?:begin|end)\{\w+\*?\}(?:\{[lcr| ]+\})?|\\[A-Za-z]+|\\.|_\{?\s*[A-Za-z]+"
-    r"|(?P<pause>[:?]|(?<!\.)\.(?![\d.])|(?<![\w)}])!(?!=)|(?<=[A-Za-z]{3})!(?!=))"
+    r"|(?P<pause>[:?]|(?<!\.)\.(?![\d.])|(?<![A-Za-z\d)}!])!(?!=)|(?<=[A-Za-z]{3})!(?!=))"
 )
-_EDGE = r"(?:[\s,;$`\"“]|\\[()\[\],; ]|\\q?quad)*"
-_START, _END = (
-    re.compile(_EDGE),
-    re.compile(r"(?:[\s,;$`]|[()\[\],; ]\\(?!\\)|dauqq?\\)*"),
-)  # the second reads backwards
+_HAS_WORDS = re.compile(r"[A-Za-z]{2}|[\u4e00-\u9fff∈:?!]|\.(?!\d)")
+_LEADING = re.compile(r"(?:[\s,;$`\"“]|\\[()\[\],; ]|\\q?quad)*")
+_TRAILING_BACKWARDS = re.compile(r"(?:[\s,;$`]|[()\[\],; ]\\(?!\\)|dauqq?\\)*")
+_GLUE = frozenset(["a", "an", "the", "of", "and", "or", "by", "for", "use"])
+_SUM_OF_TERMS = r"(?<=[\w)}|])\s*[-+]"
 _METHOD_ROLES = {"technique", "technique_word"}
 _NOUNS = {"noun", "goal", "operator", "adjective", "qualifier", "form"}
 _FRACTION_OR_PERCENT = re.compile(r"(?:%|^\W*\d+/\d+\W*|^\W*\\frac\{\d+\}\{\d+\}\W*)\s*$")
@@ -78,7 +43,7 @@ def split_phrases(source: Source, declared: frozenset[str]) -> list[Phrase]:
 
 def trimmed(source: Source) -> Source:
     """Without the spaces, commas and marks of LaTeX's maths mode around it."""
-    start, end = _START.match(source.text), _END.match(source.text[::-1])
+    start, end = _LEADING.match(source.text), _TRAILING_BACKWARDS.match(source.text[::-1])
     assert start and end
     return source[start.end() : max(start.end(), len(source.text) - end.end())]
 
@@ -91,7 +56,7 @@ class _Splitter:
     start: int = 0  # of the maths that is being passed over
 
     def run(self) -> list[Phrase]:
-        at = 0
+        at = 0 if _HAS_WORDS.search(self.source.text) else len(self.source.text)
         while found := _NEXT.search(self.source.text, at):
             at = found.end()
             if found.lastgroup == "word":
@@ -102,15 +67,10 @@ class _Splitter:
         return self._joined()
 
     def _add(self, senses: Senses, start: int, end: int) -> int:
-        before = self.source.text[self.start : start].rstrip()
-        opening = self.start + len(before) - 1
-        if (
-            before[-1:] in ("(", "[")
-            and not before.endswith(("\\(", "\\["))
-            and "pause" not in senses
-            and (close := closing(self.source.text, opening))
-        ):  # an aside, such as "(if it exists)"
-            self.source = self.source.without(opening, opening + 1, ",").without(close, close + 1, ",")
+        if len(self.phrases) > MAX_PHRASES:
+            raise self.source.error(f"The problem has more than {MAX_PHRASES} words", start)
+        if "pause" not in senses:
+            self._open_aside(start)
         stretch = self.source[self.start : start]
         maths = trimmed(stretch)
         if maths.text:
@@ -123,13 +83,17 @@ class _Splitter:
         self.start = end
         return end
 
+    def _open_aside(self, start: int) -> None:
+        """Brackets around words, as in "(if it exists)", become commas."""
+        before = self.source.text[self.start : start].rstrip()
+        opening = self.start + len(before) - 1
+        if re.search(r"(?<!\\)[(\[]$", before[-2:]) and (close := closing(self.source.text, opening)):
+            self.source = self.source.without(opening, opening + 1, ",").without(close, close + 1, ",")
+
     def _word(self, found: re.Match[str]) -> int | None:
         text, at = self.source.text, found.start()
-        if _ANY_PATTERN.match(text, at):
-            role, match = next((role, match) for role, pattern in _PATTERNS if (match := pattern.match(text, at)))
-            meaning = next(filter(None, match.groups()), "").lower()
-            senses = {"slot": role} if role == "variable" else {role: str(_VALUES.get(meaning, meaning))}
-            return self._add(senses, *match.span())
+        if numeral := numeral_phrase_at(text, at):
+            return self._add(numeral[1], at, numeral[0])
         if found[0] in ("a", "A") and self._is_article(found):
             return self._add({"article": ""}, *found.span())
         for end, senses in phrases_at(text, at):
@@ -138,12 +102,12 @@ class _Splitter:
         return None
 
     def _is_article(self, found: re.Match[str]) -> bool:
-        text = self.source.text
-        follows_word = not text[self.start : found.start()].strip() and text[found.end() : found.end() + 1] == " "
-        return (
-            follows_word
-            and any(_NOUNS & senses.keys() or "degree" in senses for _, senses in phrases_at(text, found.end())[:1])
-        ) or (follows_word and bool(re.match(r" (?:degree|order|\w+[- ](?:degree|order))", text[found.end() :][:30])))
+        """Whether an "a" stands between a word and a noun."""
+        text, after = self.source.text, found.end() + 1
+        if text[self.start : found.start()].strip() or text[found.end() : after] != " ":
+            return False
+        following = [*filter(None, [numeral_phrase_at(text, after)]), *phrases_at(text, after)]
+        return bool(following and following[0][1].keys() & {*_NOUNS, "degree"})
 
     def _is_maths(self, start: int, end: int, senses: Senses) -> bool:
         """Whether a word of the vocabulary is here a name, a function or a product of letters."""
@@ -173,14 +137,12 @@ class _Splitter:
         while found := [each for each in phrases_at(text, at) if _METHOD_ROLES & each[1].keys()]:
             if "form" in phrases_at(text, at)[0][1] and not is_named:
                 break
-            word = text[at : found[0][0]].strip(" -").lower()
+            word = text[at : found[0][0]].strip(" -,").lower()
             at, senses = found[0]
             if (len(word) == 1 or names.is_known(word)) and not re.match(r" [A-Za-z]{3}", text[at : at + 4]):
                 break
             meaning, is_named = meaning or senses.get("technique", ""), is_named or "technique" in senses
-            if is_named and (word == "it" or word not in ("a", "an", "the", "of", "and", "or", "by", "for", "use")):
-                end = at
-            at += text.startswith(", ", at)
+            end = at if is_named and word not in _GLUE else end
         return self._add({"technique": meaning}, start, end) if is_named else start
 
     def _joined(self) -> list[Phrase]:
@@ -196,9 +158,7 @@ class _Splitter:
             if last and is_open and "maths" in phrase:
                 last.source += phrase.source
             elif last and "symbol" in phrase:
-                sign = phrase.senses["symbol"]
-                last.source += sign if sign[0] in "^%!" else f" {sign} "
-                last.source += " " * (sign in ("^2", "^3"))
+                _add_symbol(last, phrase, following)
             elif last and is_between and "link" in phrase:
                 last.source += f" {phrase.senses['link']} "
             elif last and is_between and self._means_times(last, phrase, following):
@@ -215,3 +175,22 @@ class _Splitter:
         has_limits = any(each.senses.get("slot") in ("to", "between") for each in self.phrases)
         is_share = not has_limits and _FRACTION_OR_PERCENT.search(last.source.text[-40:])
         return phrase.senses.get("slot") == "of" and bool(is_share)
+
+
+def _add_symbol(last: Phrase, word: Phrase, following: Phrase) -> None:
+    """In "x^2 - 1 divided by x + 1" each sum is one quantity. With a sum on just one side, that is unclear."""
+    sign = word.senses["symbol"]
+    if sign in "*÷" and "maths" in following:
+        sums = [_is_typed_sum(side.source) for side in (last, following)]
+        is_clear = all(sums) or word.source.text.startswith("is ")
+        if any(sums) and (not is_clear or re.search("[=<>]", last.source.text + following.source.text)):
+            raise word.source.error("Use brackets to show what this multiplies or divides", 0)
+        if is_clear:
+            last.source, following.source = "(" + last.source + ")", "(" + following.source + ")"
+    last.source += sign + " " * sign[-1].isdigit() if sign[0] in "^%!" else f" {sign} "
+
+
+def _is_typed_sum(maths: Source) -> bool:
+    """With a sign, not with "plus" or "minus", after which the usual order holds."""
+    *terms, _ = pieces(maths.text, (0, len(maths.text)), _SUM_OF_TERMS)
+    return any(re.match(r"\s*[-+−＋－]", maths.typed[maths.origins[end] :][:9]) for _, end in terms)

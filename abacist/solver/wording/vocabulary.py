@@ -11,7 +11,7 @@ from typing import TypeAlias
 Senses: TypeAlias = dict[str, str]  # the meaning of a phrase in each role that it can have
 
 WORD = re.compile(r"[A-Za-zô]+(?:'[A-Za-zô]+)*|[\u4e00-\u9fff]")
-_NEXT_WORD = re.compile(rf"(?:[^\S\n]*|[-/]|\n)({WORD.pattern})")
+_NEXT_WORD = re.compile(rf"(?:,?[^\S\n]*|[-/\n])({WORD.pattern})(?:\(e?s\))?")
 
 
 def phrases_at(text: str, at: int) -> list[tuple[int, Senses]]:

@@ -1,19 +1,16 @@
-"""The words around a problem, in English or Chinese, understood one phrase at a time.
-
-Each phrase adds to an `Instruction`, or is refused. What it adds must then be used by the task, or `finish` refuses it.
-"""
+"""Understanding an instruction one phrase at a time. Each adds to the `Instruction`, or is refused."""
 
 import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from abacist.errors import InputError
 from abacist.solver.notation import names
-from abacist.solver.notation.labels import call_in_words, without_labels
-from abacist.solver.notation.layouts import ARROW, SIDE
+from abacist.solver.notation.layouts import ARROW, SIDE, pieces
 from abacist.solver.notation.names import NAME
-from abacist.solver.notation.phrases import Phrase, split_phrases, trimmed
 from abacist.solver.notation.source import Source
+from abacist.solver.wording.instruction import Detail, Formula, Instruction, Operator, misplaced, names_in
+from abacist.solver.wording.labels import call_in_words, without_labels, without_markup
+from abacist.solver.wording.phrases import Phrase, split_phrases, trimmed
 
 _NAME = rf"(?:{NAME}(?:_?\d+|_\{{\w+\}}|_[A-Za-z]+)?)"
 _MARKS = r"(?:\$|\\[()])*"
@@ -21,66 +18,27 @@ _NAMES = rf"{_NAME}(?:{_MARKS}\s*(?:,\s*and|,|and)\s*{_MARKS}{_NAME})*"
 _ONLY_NAMES = re.compile(rf"[(\[]?(?:{_NAMES}|(?P<word>[A-Za-z]{{3,}}))[)\]]?")
 _NAMES_FIRST = re.compile(rf"({_NAMES}){_MARKS}(?:\s*[,;\n]|\s+(?=[\w(\[{{$\\|√]|-\S))")
 _WHAT_IS_IT = re.compile(rf"=[^,;\n]*[\w)](\s+)({_NAME})\s*=$")
-_INTERVAL = re.compile(r"[\[(][^,=<>]+,[^,=<>]+[\])]")
+_INTERVAL = re.compile(r"[\[(](?!\[)[^,=<>]+,[^,=<>]+[\])](?=\s*$|[\s$]*[,;\n])")
 _NUMBER_SETS = {"R": "real", "C": "complex", "Q": "rational", "Z": "integer"}
 _APPROACH = re.compile(rf"({NAME})\s*{ARROW}\s*")
 _POINT_FIRST = re.compile(rf"([-+]?[\w.\\∞]+(?:/\w+)?(?:{SIDE}(?=[\s(,]))?)(?:{_MARKS}[\s,]+|(?=\())")
 _PASSED_OVER = ("courtesy", "article")
 _DESCRIBING = (*_PASSED_OVER, "adjective", "noun")
-
-
-class Formula(NamedTuple):
-    source: Source
-    is_given: bool  # it follows "if", "when" or the like
-
-
-class Detail(NamedTuple):
-    words: Source  # to point at, if it goes unused
-    maths: Source | None = None
-    number: int = 0
-
-
-class Operator(NamedTuple):
-    name: str
-    order: int = 1
-    variable: str = ""
-
-
-@dataclass
-class Instruction:
-    formulas: list[Formula] = field(default_factory=list)
-    tasks: set[str] = field(default_factory=set)
-    operators: list[Operator] = field(default_factory=list)  # outermost first
-    nouns: dict[str, Source] = field(default_factory=dict)  # what the maths is said to be
-    unknowns: list[str] = field(default_factory=list)
-    details: dict[str, Detail] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    technique: str = ""
-    roles: set[str] = field(default_factory=set)  # of all its phrases, with "each", "earlier" and "continues"
-
-    def take(self, name: str) -> Detail | None:
-        return self.details.pop(name, None)
-
-    def take_maths(self, name: str) -> Source | None:
-        return detail.maths if (detail := self.take(name)) else None
-
-    def finish(self) -> None:
-        for detail in self.details.values():
-            raise misplaced(detail.words)
-
-
-def misplaced(words: Source) -> InputError:
-    return words.error(f"I can't tell what {words.text.strip()[:40]!r} asks for here", 0)
+# The roles that may follow each preposition.
+_IN_PLACE_OF_MATHS = {
+    "of": ("goal", "operator", "qualifier", "ordinal", "derive"),
+    "的": ("goal", "operator", "qualifier", "ordinal", "task"),
+    "to": ("task", "ask", "write", "question", "operator", "form", "goal"),
+    "as": ("form", "goal", "task", "detail"),
+    "in": ("form", "goal"),
+    "for": ("task",),
+    "method": ("technique", "form"),
+}
 
 
 def read_instruction(source: Source, declared: frozenset[str] = frozenset()) -> Instruction:
-    source, notes = without_labels(source)
+    source, notes = without_labels(without_markup(source))
     return _Reader(split_phrases(call_in_words(source), declared), Instruction(notes=notes)).run()
-
-
-def names_in(text: str) -> list[str]:
-    found = re.findall(r"[^\s,()\[\]$]+", re.sub(r"\\[()]|[\\{}]", "", text))
-    return list(dict.fromkeys(name for name in found if name != "and"))
 
 
 @dataclass
@@ -118,14 +76,8 @@ class _Reader:
         for source in maths:
             if word := re.search(r"[\u4e00-\u9fff]+", source.text):
                 raise source.error(f"I can't read the word {word[0]!r}", word.start())
-            word = re.match(r"[A-Za-z]{2,}(?=$|\s+[A-Za-z]{3})", source.text)
-            if (
-                word
-                and names.split_letters(word[0]) == (word[0],)
-                and not names.is_known(word[0].lower())
-                and word[0] not in names.KEYWORDS
-                and sum(each.text.count(word[0]) for each in maths) == 1
-            ):
+            word = re.match(r"[A-Za-z]{2,}(?=$|\s+[A-Za-z]{3})|(?<![A-Za-z])[A-Za-z]+'(?:s|t|ll|re|ve)\b", source.text)
+            if word and names.is_one_word(word[0]) and sum(each.text.count(word[0]) for each in maths) == 1:
                 raise source.error(f"I can't read the word {word[0]!r}", 0)
 
     def _following(self, *passing: str) -> Phrase:
@@ -134,6 +86,8 @@ class _Reader:
 
     def _role(self, phrase: Phrase) -> str:
         """Settle which role a phrase with several has here."""
+        if phrase.source.text in ("是", "为") and self._following().senses.keys() & {"pause", "end"}:
+            return "ask"
         roles = [role for role in phrase.senses if role != "technique_word"]
         if len(roles) == 1 and roles != ["task"]:
             return roles[0]
@@ -168,17 +122,8 @@ class _Reader:
         """Words have come where maths might have."""
         assert self.slot
         meaning = self.slot.senses.get("slot") or "method"
-        allowed = {
-            "of": ("goal", "operator", "qualifier", "ordinal", "derive"),
-            "的": ("goal", "operator", "qualifier", "ordinal", "task"),
-            "to": ("task", "ask", "write", "question", "operator", "form", "goal"),
-            "as": ("form", "goal", "task", "detail"),
-            "in": ("form", "goal"),
-            "for": ("task",),
-            "method": ("technique", "form"),
-        }
         is_described = self.last == "noun" and meaning in ("of", "的", "for", "given", "in", "variable")
-        if role not in allowed.get(meaning, ()) and not is_described:
+        if role not in _IN_PLACE_OF_MATHS.get(meaning, ()) and not is_described:
             raise misplaced(self.slot.source)
         self.slot = None
 
@@ -193,14 +138,8 @@ class _Reader:
 
     def _pause(self, phrase: Phrase, mark: str) -> None:
         before, after = self.phrases[self.at - 1], self.phrases[self.at + 1]
-        if (
-            mark == ":"
-            and "maths" in before
-            and "maths" in after
-            and before.source.text[-1].isdigit()
-            and before.senses["maths"] != "detail"
-            and not self.result.formulas[-1].is_given
-        ):
+        is_between_numbers = before.senses == after.senses == {"maths": ""} and before.source.text[-1].isdigit()
+        if mark == ":" and is_between_numbers and not self.result.formulas[-1].is_given:
             raise phrase.source.error("Write a ratio with /", 0)
         if self.slot and self.last == "noun":
             self.slot = None
@@ -210,16 +149,13 @@ class _Reader:
         result = self.result
         if self.needs_form and not result.tasks - {"value"} and not result.operators:
             raise misplaced(self.needs_form.source)
-        if (
-            not result.formulas
-            and self.glued
-            and (maths := result.details[self.glued].maths)
-            and (point := _POINT_FIRST.match(maths.text))
-        ):
-            result.details[self.glued] = result.details[self.glued]._replace(maths=maths[: point.end(1)])
-            result.formulas.append(Formula(trimmed(maths[point.end() :]), False))
-        if not result.formulas:
+        if result.formulas:
+            return
+        maths = result.details[self.glued].maths if self.glued else None
+        if not maths or not (point := _POINT_FIRST.match(maths.text)):
             raise InputError("There is no problem here to solve.")
+        result.details[self.glued] = result.details[self.glued]._replace(maths=maths[: point.end(1)])
+        result.formulas.append(Formula(trimmed(maths[point.end() :]), False))
 
     def _link(self, phrase: Phrase, meaning: str) -> None:
         following = self._following(*_PASSED_OVER, "pause")
@@ -233,11 +169,9 @@ class _Reader:
 
     def _ask(self, phrase: Phrase, meaning: str) -> None:
         wanted = self._following(*_PASSED_OVER, "adjective", "degree")
-        if (
-            wanted.senses.get("noun", "matrix") != "matrix"
-            and not meaning
-            and not wanted.senses.keys() & {"goal", "qualifier"}
-        ) and phrase.source.text.isascii():  # in Chinese the goal comes last
+        # "Find the polynomial" asks for something new. In Chinese, what is asked for comes last.
+        is_new = wanted.senses.get("noun", "matrix") != "matrix" and not wanted.senses.keys() & {"goal", "qualifier"}
+        if is_new and phrase.source.text.isascii():
             raise misplaced(wanted.source)
         if "operator" in wanted:
             self.result.tasks.add("value")
@@ -251,7 +185,8 @@ class _Reader:
         self.is_nested = False
 
     def _question(self, phrase: Phrase, meaning: str) -> None:
-        self._detail(phrase, "question")
+        if self.last != "maths" or not self.result.unknowns:  # not the "is" of "for what value of x is 2x = 4"
+            self._detail(phrase, "question")
 
     def _goal(self, phrase: Phrase, meaning: str) -> None:
         if self.is_nested:
@@ -307,14 +242,14 @@ class _Reader:
     def _figures(self, phrase: Phrase, number: str) -> None:
         self._detail(phrase, "figures", number=int(number))
 
-    def _terms(self, phrase: Phrase, number: str) -> None:
-        self._detail(phrase, "terms_wanted", number=int(number))
+    def _term_count(self, phrase: Phrase, number: str) -> None:
+        self._detail(phrase, "term_count", number=int(number))
 
     def _form(self, phrase: Phrase, meaning: str) -> None:
         if self.last not in ("slot", "method", "ask") and phrase.source.text.isascii():
             raise misplaced(phrase.source)
         if self.last == "ask" and meaning == "factor" and "form" not in phrase.source.text:
-            raise misplaced(phrase.source)  # "the factors of 12" are all its divisors
+            self._detail(phrase, "factors")  # those of a number are all its divisors, so it must be a polynomial
         self.needs_form = None
         self.result.tasks |= {meaning} - {""}
 
@@ -331,9 +266,13 @@ class _Reader:
     def _slot(self, phrase: Phrase, meaning: str) -> None:
         if self.last == "goal" and meaning in ("to", "for") and self.last_meaning in ("solve", "value", "roots"):
             phrase.senses = {"slot": (meaning := "of")}
+        if meaning == "terms":
+            self.needs_form = None
         if meaning == "of":
             is_sort = self.last == "noun" and self._following("article").senses.keys() & {"noun", "adjective"}
-            follows_detail = self.last in ("degree", "derive", "terms") or (self.last == "maths" and self.last_meaning)
+            follows_detail = self.last in ("degree", "derive", "term_count") or (
+                self.last == "maths" and self.last_meaning
+            )
             if self.last not in ("goal", "operator", "form") and not is_sort and not follows_detail:
                 raise misplaced(phrase.source)
         self.slot = phrase
@@ -365,17 +304,15 @@ class _Reader:
             return True
         elif purpose == "in" and self.phrases[self.at + 1].source.text == "处":
             purpose = "at"
-        elif (
-            purpose == "in"
-            and (interval := _INTERVAL.match(text))
-            and "[[" not in text
-            and re.match(r"\s*$|\s*[,;]", text[interval.end() :])
-        ):
+        elif purpose == "in" and (interval := _INTERVAL.match(text)):
             self._detail(slot, "in", maths[: interval.end()])
             return self._rest(maths[interval.end() :])
-        if purpose == "variable" and (name := re.match(rf"{NAME}(?=\s*[,\n])", text)):
-            self._detail(slot, purpose, maths[: name.end()])
-            return self._rest(maths[name.end() :])
+        elif purpose == "variable" and slot.source.text == "对" and not _ONLY_NAMES.fullmatch(text):
+            purpose = ""
+        first, *rest = pieces(maths.text, (0, len(maths.text)), "[,;\n]")
+        if rest and (purpose == "variable" or (purpose == "at" and "=" not in text[: first[1]])):
+            self._detail(slot, purpose, trimmed(maths[: first[1]]))
+            return self._rest(maths[first[1] :])
         if purpose in ("approach", "from", "between", "to", "by", "variable", "terms") or (
             purpose == "at" and "=" not in text
         ):
@@ -410,12 +347,14 @@ class _Reader:
             maths = maths[: maths.text.rindex("=")]
             result.roles.add("ask")
         is_wanted = purpose in ("for", "make") or (
-            self.last in ("ask", "task", "slot") and purpose in ("", "of") and result.tasks <= {"solve", "value"}
+            self.last in ("ask", "task", "slot", "write", "goal")
+            and purpose in ("", "of")
+            and result.tasks <= {"solve", "value"}
         )
         has_other = result.formulas or any("maths" in each for each in self.phrases[self.at + 1 :])
         if is_wanted and not result.operators:
             only = _ONLY_NAMES.fullmatch(maths.text)
-            if only and has_other and (not only["word"] or names.split_letters(only["word"]) == (only["word"],)):
+            if only and has_other and (not only["word"] or names.is_one_word(only["word"])):
                 return self._unknowns(maths)
             is_first = not result.formulas and (purpose == "for" and "solve" in result.tasks)
             if is_first and (first := _NAMES_FIRST.match(maths.text)):

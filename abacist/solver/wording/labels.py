@@ -1,4 +1,4 @@
-"""What surrounds a problem without being words: the number of an exercise, and a call in SymPy's style."""
+"""What surrounds a problem without being words: the number of an exercise, markup, and a call in SymPy's style."""
 
 import re
 
@@ -12,6 +12,10 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _LABEL_OR_FACTOR = re.compile(r"=\s*-?[\d.]+ +([(\[]\d{1,2}[)\]])\s*$")
+_CHOICES = re.compile(r"(?:^|\s)\(([aA])\).*\s\([bB]\)", re.DOTALL)
+_QUOTED = re.compile(r"""(?<!\S)(?:\*\*([^*\n]+)\*\*|"([^"\n]+)")(?![\w(])|“([^“\n]+)''(?!')""")
+_BLANK = re.compile(r"_{2,}|(?:\\_){2,}|\(\s+\)")
+_CHINESE_POWER = re.compile(r"的 ?(\d+|[a-z]) ?次(?:方|幂)(?!程|根)")
 _CALL = re.compile(r"\s*([A-Za-z]+)\(")
 
 # The words that go before each argument after the first, by the function and the number of them.
@@ -33,11 +37,19 @@ def without_labels(source: Source) -> tuple[Source, list[str]]:
     if len(numbered) > 1 and [int(number[1]) for number in numbered] == [*range(1, source.text.count("=") + 1)]:
         for number in numbered:
             source = source.without(*number.span(), ";")
+    if choices := _CHOICES.search(source.text[:2000]):
+        raise source.error("This looks like a list of choices or of parts. Give one problem alone", choices.start(1))
     if doubtful := _LABEL_OR_FACTOR.search(source.text):
         raise source.error("If this is a label, leave it out. For a product, write *", doubtful.start(1))
     if not (label := _LABEL.match(source.text)):
         return source, []
     return source.without(*label.span()), [f"{label[0].strip()} is taken to be a label."] if "(" in label[0] else []
+
+
+def without_markup(source: Source) -> Source:
+    """Bold type and quotation marks go, and a blank to fill in becomes a question mark."""
+    source = source.replacing(_QUOTED, lambda match: f" {match[1] or match[2] or match[3]} ")
+    return source.replacing(_BLANK, lambda _: "?").replacing(_CHINESE_POWER, lambda match: f"^({match[1]})")
 
 
 def call_in_words(source: Source) -> Source:

@@ -1,0 +1,1 @@
+"""The words around the maths, in English or Chinese."""
