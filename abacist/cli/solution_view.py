@@ -48,12 +48,8 @@ def _show_answer(solution: Solution) -> None:
     show_line(f"Answer: {solution.answer}", "bold green")
     if solution.approximation:
         show_line(f"        {solution.approximation}")
-    if solution.conditions:
-        show_line("Provided that " + ", ".join(solution.conditions))
     if solution.method in _METHODS:
         show_line(_METHODS[solution.method], "yellow")
-    if not solution.complete:
-        show_line("There may be other solutions.", "yellow")
 
 
 def _branch(node: SearchNode) -> Tree:

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from abacist.cli.console import out, print_json, printable
-from abacist.cli.options import JsonFlag, option
+from abacist.cli.options import Encoding, JsonFlag, option
 from abacist.cli.solution_view import latex_of, show_solution
 from abacist.errors import InputError
 from abacist.solver import Solution
@@ -72,9 +72,10 @@ def command(
     words: Annotated[
         bool, option("--words", "It is a word problem: a language model writes the equations.", rich_help_panel="Words")
     ] = False,
+    encoding: Encoding = "utf-8",
     as_json: JsonFlag = False,
 ) -> None:
-    """Solve an equation, inequality, system or calculus problem in checked steps."""
+    """Work a problem in checked steps: arithmetic, algebra, equations, calculus or matrices."""
     if flags := [text for text in problem or [] if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", text)]:
         raise InputError(
             f"No such option: {flags[0].partition('=')[0]}" + ("" if words else ". A model's options need --words.")
@@ -92,7 +93,7 @@ def command(
         "fallback": Wolfram.from_environment(),
     }
     if batch:
-        _solve_file(batch, settings, jobs, context.obj if words else None)
+        _solve_file(batch, encoding, settings, jobs, context.obj if words else None)
     elif words:
         from abacist.cli.solve_words import solve_text
 
@@ -119,11 +120,13 @@ def _show(solution: Solution, as_json: bool, latex: bool) -> None:
     raise typer.Exit(_EXIT_STATUS.get(solution.status, 0))
 
 
-def _solve_file(path: Path, settings: dict[str, Any], jobs: int | None, model: dict[str, Any] | None) -> None:
+def _solve_file(
+    path: Path, encoding: str, settings: dict[str, Any], jobs: int | None, model: dict[str, Any] | None
+) -> None:
     from abacist.reading import place, read_jsonl
 
     # The whole file is read first, so that a bad line is reported before any work is done.
-    rows = [{"id": number} | row for number, row in read_jsonl(path, required=("input",))]
+    rows = [{"id": number} | row for number, row in read_jsonl(path, required=("input",), encoding=encoding)]
     if not rows:
         raise InputError(f"{place(path)} holds no problems.")
     if model is None:

@@ -6,15 +6,15 @@ since a model can still call the solver.
 
 import re
 from dataclasses import replace
-from decimal import ROUND_HALF_UP, Decimal
 
 from abacist.errors import InputError
-from abacist.solver.interpreting import IN_RADIANS, NOT_ROUNDED, problem_of, read_request
+from abacist.solver.interpreting import IN_RADIANS, problem_of, read_request
 from abacist.solver.interpreting.equations import SET_TO_ZERO, are_separate
 from abacist.solver.interpreting.request import Request
 from abacist.solver.notation.names import UNITS, is_word
 from abacist.solver.notation.parser import FROM_DEGREES, LOOSE_DIVISOR
-from abacist.solver.problem import Problem, Rounding
+from abacist.solver.problem import Problem
+from abacist.solver.rounding import rounded_answer
 from abacist.solver.solution import Solution
 from abacist.solver.solving import solve
 from abacist.solver.tree import (
@@ -55,7 +55,13 @@ def shortcut(question: str, *, follow_up: bool = False, fallback: Wolfram | None
     solution = solve(question, fallback=fallback)
     if solution.status not in ("solved", "no_solution"):
         return None
-    return _rounded(problem, problem.rounding, solution) if problem.rounding and solution.solutions else solution
+    if not problem.rounding or not solution.solutions:
+        return solution
+    if not (answer := rounded_answer(problem, solution)) or not solution.complete or solution.conditions:
+        return None
+    answer = answer.removeprefix("≈ ")
+    latex = answer.replace("≈", r"\approx").replace(" or ", r" \text{ or } ")
+    return replace(solution, answer=answer, answer_latex=latex, approximation="")
 
 
 def is_bare_problem(text: str, *, follow_up: bool = False) -> bool:
@@ -144,7 +150,7 @@ def _asks_for_nothing(request: Request, problem: Problem) -> bool:
             and not request.function
             and not isinstance(subject.body, Num)
         )
-    if problem.kind in ("simplify", "matrix") and not request.tasks and not request.function:
+    if problem.kind in ("simplify", "matrix") and not request.tasks and not request.functions:
         return problem.kind == "simplify" or subject.kinds <= {"Matrix", "Num", "Neg"}
     is_fraction = isinstance(subject, Div) or problem.rounding
     return (
@@ -178,23 +184,3 @@ def _leans_on_earlier(request: Request, problem: Problem) -> bool:
             return True
     # A letter may have been given a value earlier.
     return bool(problem.parameters) and problem.kind in ("equations", "ode", "derivative", "integral", "limit", "sum")
-
-
-def _rounded(problem: Problem, rounding: Rounding, solution: Solution) -> Solution | None:
-    """With the answer rounded as asked, if it is a list of real numbers whose ten digits are enough for that."""
-    if not solution.complete or solution.conditions or (problem.kind == "equations" and len(problem.unknowns) > 1):
-        return None
-    texts = []
-    for digits in solution.decimals:
-        if not re.fullmatch(r"-?\d+(?:\.\d+)?", digits) or problem.kind in ("ode", "domain", "critical_points"):
-            return None
-        value = Decimal(digits)
-        last = value.adjusted() + 1 - rounding.digits if rounding.is_significant else -rounding.digits
-        if not 0 <= value.adjusted() + 1 - last <= 8 or (rounding.is_significant and not rounding.digits):
-            return None
-        texts.append(format(value.quantize(Decimal(1).scaleb(last), ROUND_HALF_UP), "f"))
-    name = f"{problem.unknowns[0].name} ≈ " if problem.kind == "equations" else ""
-    answer = " or ".join(name + text for text in texts)
-    notes = [note for note in solution.notes if note != NOT_ROUNDED]
-    latex = answer.replace("≈", r"\approx").replace(" or ", r" \text{ or } ")
-    return replace(solution, answer=answer, answer_latex=latex, approximation="", notes=notes)

@@ -41,7 +41,6 @@ MAX_EXPONENT = 10_000
 MAX_FACTORIAL = 1000
 OTHER_METHOD = "The working may use another method than the one that was named."
 IN_RADIANS = "Angles are in radians. For degrees, write 90°."
-NOT_ROUNDED = "The answer is exact, and its decimal has ten digits."
 
 _TOO_LARGE = "A number is too large. The limit is about 3,900 digits."
 _USUAL_ANGLES = frozenset(map(Num, (30, 45, 60, 90, 180, 270, 360)))
@@ -86,7 +85,7 @@ def problem_of(request: Request) -> Problem:
     put_in_matrices(request)
     _refuse_huge(request.parts)
     problem = read_task(request)
-    if problem.kind != "evaluate":
+    if problem.kind != "evaluate" and any("Percent" in part.kinds for part in problem.parts):
         problem = replace(problem, clauses=tuple(tuple(map(_without_percent, clause)) for clause in problem.clauses))
     for name, is_significant in (("places", False), ("figures", True)):
         if (detail := words.take(name)) is not None:
@@ -99,8 +98,9 @@ def problem_of(request: Request) -> Problem:
             and not (noun == "matrix" and problem.kind == "ode_system")
         ):
             raise misplaced(source)
-    _refuse_undefined(problem)
-    remarks = {OTHER_METHOD: words.technique, NOT_ROUNDED: problem.rounding, IN_RADIANS: _may_mean_degrees(problem)}
+    if problem.kind not in ("evaluate", "simplify"):  # for these, "undefined" is an answer
+        _refuse_undefined(problem)
+    remarks = {OTHER_METHOD: words.technique and problem.kind != "divide", IN_RADIANS: _may_mean_degrees(problem)}
     notes = [*words.notes, *(note for note, applies in remarks.items() if applies)]
     return replace(problem, notes=tuple(dict.fromkeys(notes)), technique=words.technique)
 
@@ -148,7 +148,7 @@ def _refuse_undefined(problem: Problem) -> None:
     for part in problem.parts:
         try:
             for side in part.children if isinstance(part, Relation) else [part]:
-                if side.kinds.isdisjoint(_BEYOND_ALGEBRA) and not (problem.kind == "evaluate" and problem.is_complex):
+                if side.kinds.isdisjoint(_BEYOND_ALGEBRA):
                     tidy(side)
         except TooLargeError:
             raise InputError(_TOO_LARGE) from None

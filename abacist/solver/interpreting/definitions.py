@@ -110,10 +110,10 @@ def _is_whole_function(request: Request, use: Expr, functions: dict[str, _Functi
     if not isinstance(use, Application) or use.name not in functions:
         return False
     parameters = functions[use.name].parameters
-    is_general = use.children == parameters
+    is_general = use.children in (parameters, ())
     if not is_general and (use.order < 0 or use.symbols or any("Application" in at.kinds for at in use.children)):
         return False
-    if len(use.children) != len(parameters) or use.order > 0:
+    if len(use.children) not in (0, len(parameters)) or use.order > 0:
         return False
     request.tasks.update(["inverse"] if use.order else [] if is_general else ["value"])
     request.givens += [] if is_general else map(equation, parameters, use.children)

@@ -171,7 +171,7 @@ def _with_restrictions(request: Request, draft: Problem) -> Problem:
         Relation(op, x, ZERO) for name, op in _SIGNS.items() if words.take(name) for x in draft.asked or unknowns
     ]
     given = [part for part in request.givens if len(unknowns) == 1 and is_bound(part, unknowns[0])]
-    if any(part.args[0] == "=" for part in draft.parts):
+    if given and any(part.args[0] == "=" for part in draft.parts):
         bounds += given  # type: ignore[arg-type]
         draft = replace(draft, clauses=tuple(tuple(p for p in clause if p not in given) for clause in draft.clauses))
     request.givens = []
@@ -181,4 +181,4 @@ def _with_restrictions(request: Request, draft: Problem) -> Problem:
         draft = replace(draft, number_set="rational")
     if draft.number_set and (draft.asked or len(ranged) < len(unknowns)):
         raise InputError("I can keep all the unknowns to integers or rationals, but not just some.")
-    return replace(draft, interval=tuple(bounds))
+    return replace(draft, interval=tuple(bounds)) if bounds else draft

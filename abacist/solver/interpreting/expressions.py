@@ -31,8 +31,9 @@ from abacist.solver.tree import (
 
 # These ask only that the work shown be carried out, so any other task comes before them.
 ARITHMETIC = frozenset("operate add subtract multiply product difference quotient square".split())  # noqa: SIM905
-WEAK_TASKS = ARITHMETIC | {"value", "simplify", "solve", "standard", "fraction"}
+WEAK_TASKS = ARITHMETIC | {"value", "simplify", "solve", "standard", "fraction", "substitute"}
 
+_MULTIPLY_OUT = frozenset(["multiply", "product", "square", "standard"])
 _SHAPES = {"product": Mul | Pow, "difference": Add, "quotient": Div, "remainder": Div}
 _MATRIX_TASKS: dict[str, Task] = {
     "inverse": "matrix_inverse",
@@ -145,6 +146,8 @@ def _kind_of(request: Request, task: str, expr: Expr, letters: list[Sym]) -> Tas
             raise InputError("There is no logarithm here.")
         return "expand_log" if task == "expand_log" else "condense_log"
     if task == "factor":
+        if letters:
+            request.has("factors")
         return "factor"
     if not letters:
         if task not in ("", "expand", "divide"):
@@ -156,7 +159,7 @@ def _kind_of(request: Request, task: str, expr: Expr, letters: list[Sym]) -> Tas
     if is_division and (task in ("divide", "remainder") or "quotient" in request.tasks):
         is_fraction = any(isinstance(node, Div) for part in expr.children for node in walk(part))
         return "simplify" if is_fraction and isinstance(expr.bottom, Div | Neg) else "divide"
-    if task == "expand" or (not task and request.tasks & (ARITHMETIC | {"standard"}) and _is_polynomial(expr)):
+    if task == "expand" or (not task and request.tasks & _MULTIPLY_OUT and _is_polynomial(expr)):
         return "expand"
     if task not in ("", "divide") or "standard" in request.tasks:
         raise InputError("That can't be done to this expression.")

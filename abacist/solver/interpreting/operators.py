@@ -73,6 +73,8 @@ def _derivative(request: Request, operator: Operator, expr: Expr, is_written: bo
     order = operator.order
     if order == 1 and (detail := request.instruction.take("degree")):
         order = detail.number
+    elif order == 1 and request.has("twice"):
+        order = 2
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"The order of a derivative must be from 1 to {MAX_ORDER}.")
     if is_written and "Derivative" in expr.kinds:  # "Find the derivative d/dx x^2" asks for one derivative
@@ -122,6 +124,7 @@ def _take_ends(request: Request) -> tuple[Sym | None, list[Expr]]:
 
 
 def _limit(request: Request, expr: Expr) -> Expr:
+    request.has("sided")
     if "Limit" in expr.kinds:
         return expr
     sides = {sign for name, sign in (("left", "-"), ("right", "+")) if request.has(name)}

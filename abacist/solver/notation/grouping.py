@@ -80,7 +80,11 @@ def _with_functions_marked(tokens: list[Token], functions: frozenset[str]) -> li
             if inverse := re.match(r"\^(-1|[({]-1[)}])", following):
                 tokens[index + 1 : index + 1 + len(inverse[0])] = [Token("PRIMES", "-1", token.end, token.end)]
             kinds = [each.kind for each in tokens[index + 1 : index + 3]]
-            token.kind = "APPLIED" if kinds[:1] == ["_OPEN"] or kinds == ["PRIMES", "_OPEN"] else token.kind
+            if kinds[:1] == ["_OPEN"] or kinds == ["PRIMES", "_OPEN"]:
+                token.kind = "APPLIED"
+            elif inverse:
+                token.kind = "INVERSE"
+                del tokens[index + 1]
     return tokens
 
 

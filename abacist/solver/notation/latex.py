@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from abacist.solver.notation.names import GREEK
-from abacist.solver.notation.printing import digits, function_name, root_index, rounded
+from abacist.solver.notation.printing import digits, function_name, root_digits, root_index
 from abacist.solver.tree import (
     HYPERBOLIC,
     TEN,
@@ -49,7 +49,7 @@ def latex(expr: Expr) -> str:
         case Const(name):
             return _CONSTANTS.get(name, name)
         case Root(_, real, imaginary):
-            return rounded(complex(float(real), float(imaginary))) + r"\ldots"
+            return root_digits(real, imaginary) + r"\ldots"
         case Foreign(_, text):
             return text
         case Add((first, *rest)):

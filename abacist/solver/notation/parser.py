@@ -247,6 +247,9 @@ class _Builder(lark.Transformer):
     def application(self, name: str, primes: str | None, *arguments: Expr) -> Expr:
         return Application(str(name), -1 if primes == "-1" else _primes(primes) if primes else 0, *arguments)
 
+    def inverse(self, name: str) -> Expr:
+        return Application(str(name), -1)
+
     def limit(self, head: str, point: Expr, body: Expr) -> Expr:
         variable, _, side = head.partition(" ")
         return Limit(body, Sym(variable), point, side)

@@ -1,7 +1,7 @@
 """Trees as readable text, which the parser reads back as the same tree."""
 
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import lru_cache
 
 from abacist.solver.notation.names import split_letters
@@ -60,7 +60,7 @@ def show(expr: Expr) -> str:
         case Const(name):
             return _CONSTANTS.get(name, name)
         case Root(_, real, imaginary):
-            return rounded(complex(float(real), float(imaginary))) + "…"
+            return root_digits(real, imaginary) + "…"
         case Foreign(text):
             return text
         case Add((first, *rest)):
@@ -108,6 +108,13 @@ def digits(value: Rational) -> str:
         return str(value)
     places = value.denominator.bit_length()
     return format(Decimal(f"{value.numerator * 10**places // value.denominator}e-{places}"), "f").rstrip("0")
+
+
+def root_digits(real: str, imaginary: str) -> str:
+    """Also beyond the range of a float."""
+    if Decimal(real) and not Decimal(imaginary) and not 1e-300 < abs(float(real)) < 1e300:
+        return f"{Decimal(real).normalize(Context(prec=10, Emax=MAX_EMAX, Emin=MIN_EMIN)):g}"
+    return rounded(complex(float(real), float(imaginary)))
 
 
 def rounded(value: complex) -> str:

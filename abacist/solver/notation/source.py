@@ -67,7 +67,7 @@ class Source:
         return cls(typed, "".join(pieces), tuple(origins)).replacing(_DRESSING, _undressed)
 
     def __getitem__(self, stretch: slice) -> Self:
-        return replace(self, text=self.text[stretch], origins=self.origins[stretch])
+        return type(self)(self.typed, self.text[stretch], self.origins[stretch])
 
     def __add__(self, other: Self | str) -> Self:
         if isinstance(other, str):

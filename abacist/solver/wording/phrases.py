@@ -13,11 +13,12 @@ MAX_PHRASES = 300
 
 # Where a phrase may start. The unnamed alternatives are LaTeX and subscripts, whose letters are no words.
 _NEXT = re.compile(
-    rf"(?P<within>∈|\\in(?![A-Za-z]))|(?P<word>{WORD.pattern}|(?<![A-Za-z\d.^])\d+(?= ?[*x\\A-Za-z阶次分])|\\frac(?=\{{d\}}))"
+    rf"(?P<within>∈|\\in(?![A-Za-z]))"
+    rf"|(?P<word>{WORD.pattern}|(?<![A-Za-z\d.^])\d+(?= ?[*x\\A-Za-z阶次分])|\\frac(?=\{{d\}}))"
     r"|\\(?:begin|end)\{\w+\*?\}(?:\{[lcr| ]+\})?|\\[A-Za-z]+|\\.|_\{?\s*[A-Za-z]+"
     r"|(?P<pause>[:?]|(?<!\.)\.(?![\d.])|(?<![A-Za-z\d)}!])!(?!=)|(?<=[A-Za-z]{3})!(?!=))"
 )
-_HAS_WORDS = re.compile(r"[A-Za-z]{2}|[\u4e00-\u9fff∈:?!]|\.(?!\d)")
+_HAS_WORDS = re.compile(r"(?<![A-Za-z])(?!(?:sqrt|sin|cos|tan|ln|log)\()[A-Za-z]{2}|[\u4e00-\u9fff∈:?!]|\.(?!\d)")
 _LEADING = re.compile(r"(?:[\s,;$`\"“]|\\[()\[\],; ]|\\q?quad)*")
 _TRAILING_BACKWARDS = re.compile(r"(?:[\s,;$`]|[()\[\],; ]\\(?!\\)|dauqq?\\)*")
 _GLUE = frozenset(["a", "an", "the", "of", "and", "or", "by", "for", "use"])

@@ -22,6 +22,7 @@ _INTERVAL = re.compile(r"[\[(](?!\[)[^,=<>]+,[^,=<>]+[\])](?=\s*$|[\s$]*[,;\n])"
 _NUMBER_SETS = {"R": "real", "C": "complex", "Q": "rational", "Z": "integer"}
 _APPROACH = re.compile(rf"({NAME})\s*{ARROW}\s*")
 _POINT_FIRST = re.compile(rf"([-+]?[\w.\\∞]+(?:/\w+)?(?:{SIDE}(?=[\s(,]))?)(?:{_MARKS}[\s,]+|(?=\())")
+_NAMES_A_RESULT = re.compile(r"d[a-z]/d[a-z]|\\frac\{d[a-z]\}\{d[a-z]\}|[A-Za-z](?:'+|\^[({]?-1[)}]?)(?:\([a-z]\))?")
 _PASSED_OVER = ("courtesy", "article")
 _DESCRIBING = (*_PASSED_OVER, "adjective", "noun")
 # The roles that may follow each preposition.
@@ -52,6 +53,7 @@ class _Reader:
     last_meaning: str = ""
     slot: Phrase | None = None  # waiting for its maths
     is_nested: bool = False  # inside "the … of", or the object of "differentiate"
+    is_apposition: bool = False  # the last maths named the result, as in "the derivative dy/dx of"
     needs_form: Phrase | None = None
     glued: str = ""  # a detail whose maths may run on into the problem, as in "from 0 to 1 x^2"
 
@@ -246,7 +248,7 @@ class _Reader:
         self._detail(phrase, "term_count", number=int(number))
 
     def _form(self, phrase: Phrase, meaning: str) -> None:
-        if self.last not in ("slot", "method", "ask") and phrase.source.text.isascii():
+        if self.last not in ("slot", "method", "ask", "write") and phrase.source.text.isascii():
             raise misplaced(phrase.source)
         if self.last == "ask" and meaning == "factor" and "form" not in phrase.source.text:
             self._detail(phrase, "factors")  # those of a number are all its divisors, so it must be a polynomial
@@ -270,9 +272,8 @@ class _Reader:
             self.needs_form = None
         if meaning == "of":
             is_sort = self.last == "noun" and self._following("article").senses.keys() & {"noun", "adjective"}
-            follows_detail = self.last in ("degree", "derive", "term_count") or (
-                self.last == "maths" and self.last_meaning
-            )
+            is_aside = self.last == "maths" and (self.last_meaning or self.is_apposition)
+            follows_detail = is_aside or self.last in ("degree", "derive", "term_count")
             if self.last not in ("goal", "operator", "form") and not is_sort and not follows_detail:
                 raise misplaced(phrase.source)
         self.slot = phrase
@@ -286,6 +287,7 @@ class _Reader:
         if before and "maths" in before and self.phrases[self.at - 1].source.text.isascii():
             raise misplaced(self.phrases[self.at - 1].source)  # a word in the middle of a formula
         is_detail = self._place(slot or phrase, purpose, phrase.source)
+        self.is_apposition = self.last in ("goal", "operator") and bool(_NAMES_A_RESULT.fullmatch(phrase.source.text))
         phrase.senses["maths"] = "detail" if is_detail else ""  # which tells what may follow
         self.is_nested &= is_detail
 
@@ -319,6 +321,8 @@ class _Reader:
             self._detail(slot, purpose, maths)
             self.glued = purpose if purpose in ("approach", "to") else self.glued
             return True
+        if purpose in ("as", "in") and "substitute" in self.result.tasks:
+            purpose = ""
         if purpose in ("as", "的") or (purpose == "in" and "=" not in text and "<" not in text):
             raise misplaced(slot.source)
         return self._formula(purpose, maths)
