@@ -15,9 +15,12 @@ MAX_SOURCE_CHARACTERS = 100_000
 MAX_SUMMARY_CHARACTERS = 2000
 LIBRARY = Path(__file__).parent / "library"
 
-_FIELD = re.compile(
-    r"^[ \t]*(words|numbers)[ \t]*:(.*(?:\n(?![ \t]*(?:words|numbers)[ \t]*:|[ \t]*>>>).+)*)", re.I | re.M
-)
+_NAMES = "words|unless|numbers|example"
+_FIELD = re.compile(rf"^[ \t]*({_NAMES})[ \t]*:(.*(?:\n(?![ \t]*(?:{_NAMES})[ \t]*:|[ \t]*>>>).+)*)", re.I | re.M)
+_SHARED_IMPORT = re.compile(r"^from abacist\.templates\.library\.(\w+) import (?:\([^)]*\)|.*)\n", re.M)
+
+Words = tuple[tuple[str, ...], ...]
+"""Groups of words. A question must have a word of each."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,18 @@ class Template:
     """The docstring's first paragraph, which the model is shown."""
     source: str
     """The whole file, since the function may lean on the rest of it."""
-    words: tuple[tuple[str, ...], ...] = ()
-    """A question must have a word of each group. With no groups, it must resemble the summary."""
+    words: tuple[Words, ...] = ()
+    """A question must match one of these. With none, it must resemble the summary."""
     numbers: tuple[str, ...] = ()
     """Numbers that are built into the function, so a question must have them too."""
+    unless: tuple[str, ...] = ()
+    """Words that show a question to need another method."""
+    example: str = ""
+
+    @property
+    def offer(self) -> str:
+        """The line that the model is shown."""
+        return f"{self.example or self.signature}: {self.summary}"
 
 
 def read_templates(source: str, place: str = "The template") -> list[Template]:
@@ -46,7 +57,21 @@ def read_templates(source: str, place: str = "The template") -> list[Template]:
 @functools.cache
 def built_in() -> tuple[Template, ...]:
     files = sorted(LIBRARY.glob("[!_]*.py"))
-    return tuple(template for path in files for template in read_templates(read_text(path), path.name))
+    return tuple(template for path in files for template in read_templates(_standalone(path), path.name))
+
+
+def _standalone(path: Path) -> str:
+    """A file of the library, with the text of those that it imports in front, since the sandbox has no Abacist."""
+    texts: dict[Path, str] = {}
+
+    def add(path: Path) -> None:
+        text = read_text(path)
+        for name in _SHARED_IMPORT.findall(text):
+            add(LIBRARY / f"{name}.py")
+        texts[path] = _SHARED_IMPORT.sub("", text)
+
+    add(path)
+    return "\n\n".join(texts.values())
 
 
 def parse(source: str, place: str) -> ast.Module:
@@ -63,15 +88,24 @@ def parse(source: str, place: str) -> ast.Module:
 
 def _template(function: ast.FunctionDef, source: str, place: str) -> Template:
     docstring = ast.get_docstring(function) or ""
-    fields = {name.lower(): " ".join(text.split()) for name, text in _FIELD.findall(docstring)}
+    found = [(name.lower(), " ".join(text.split())) for name, text in _FIELD.findall(docstring)]
+    fields = dict(found)
     paragraph = re.split(r"\n\s*\n|^\s*>>>", _FIELD.sub("", docstring).strip(), flags=re.M)[0]
     summary = " ".join(paragraph.split())
     if len(summary) > MAX_SUMMARY_CHARACTERS:
         limit = f"{MAX_SUMMARY_CHARACTERS:,} characters"
         raise InputError(f"{place}: the first paragraph of {function.name}'s docstring is longer than {limit}.")
-    words = tuple(filter(None, map(_listed, fields.get("words", "").split("+"))))
-    signature = f"{function.name}({_parameters(function, place)})"
-    return Template(function.name, signature, summary, source, words, _listed(fields.get("numbers", "")))
+    rules = (tuple(filter(None, map(_listed, text.split("+")))) for name, text in found if name == "words")
+    return Template(
+        function.name,
+        f"{function.name}({_parameters(function, place)})",
+        summary,
+        source,
+        words=tuple(filter(None, rules)),
+        numbers=_listed(fields.get("numbers", "")),
+        unless=_listed(fields.get("unless", "")),
+        example=example if (example := fields.get("example", "")).startswith(f"{function.name}(") else "",
+    )
 
 
 def _parameters(function: ast.FunctionDef, place: str) -> str:

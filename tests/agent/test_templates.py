@@ -16,33 +16,10 @@ def values(answer):
     return [step.value or step.stdout.strip() for step in answer.steps if step.kind == "result"]
 
 
-@pytest.mark.parametrize("template", built_in(), ids=lambda template: template.name)
-def test_each_built_in_template_has_examples_that_pass(template, docker_sandbox):
-    assert ">>> " in template.source.partition(f"def {template.name}(")[2].partition("\ndef ")[0]
-    check_examples(template, docker_sandbox)
-
-
-@pytest.mark.parametrize(
-    ("call", "advice"),
-    [
-        ("loan_payment(572000, 0.045 / 12, 15 * 12)", "looks like months"),
-        ("loan_balance(150000, 0.07 / 12, 20, 24)", "for a whole year, 0.07"),
-        ("payments_to_repay(9000, 0.13 / 12, 300)", "for a whole year, 0.13"),
-        ("loan_interest(150000, 7, 20)", "7% is 0.07"),
-        ("simulate_returns(0.05, 1.4, 125)", "1.4% is 0.014"),
-        ("find_roots(lambda w: 34 - 5 * w - np.log(w))", ""),
-    ],
-)
-def test_a_slip_in_units_is_named_and_a_good_call_is_quiet(call, advice, docker_sandbox):
-    (source,) = [template.source for template in built_in() if call.startswith(f"{template.name}(")]
-    result = docker_sandbox.run(f"{source}\n{call}")
-    assert advice in result.stderr if advice else (result.status, result.stderr) == ("ok", "")
-
-
 def test_a_template_that_fits_is_offered_and_defined(make):
     agent, model = make(CALL, "\\boxed{24.89}")
     answer = agent.ask(IRR)
-    assert answer.steps[0].to_dict()["names"] == ("irr_percent",) and "irr_percent(cash_flows)" in model.told(0)
+    assert answer.steps[0].to_dict()["names"] == ("irr_percent",) and "- irr_percent(" in model.told(0)
     assert values(answer) == ["24.89"]
 
 

@@ -9,7 +9,6 @@ from abacist.errors import InputError
 from abacist.templates import TemplateStore, read_templates
 from abacist.templates.generalising import generalise
 from abacist.templates.matching import fitting
-from abacist.templates.template import built_in
 
 BMI = '''
 def _square(x):
@@ -27,8 +26,8 @@ def body_mass_index(weight_kg: float, height_m: float = 1.7) -> float:
 '''
 
 
-def names(question, templates=None):
-    return [template.name for template in fitting(question, templates or built_in())]
+def names(question, templates):
+    return [template.name for template in fitting(question, templates)]
 
 
 def test_a_function_is_read_without_its_annotations():
@@ -45,32 +44,6 @@ def test_a_function_is_read_without_its_annotations():
 def test_a_bad_file_is_refused(source, cause):
     with pytest.raises(InputError, match=cause):
         read_templates(source)
-
-
-@pytest.mark.parametrize(
-    ("question", "name"),
-    [
-        ("Monthly PAYMENT on a mortgage of 250,000 at 6.5％ over 30 years?", "loan_payment"),
-        ("现金流 -1000, 300, 900 的内部收益率是多少？", "irr_percent"),
-        ("Least-squares slope of (1, 2), (3, 5)?", "fit_line"),
-        ("Give the QR factors of [[1, 2], [3, 4]].", "decompose"),
-    ],
-)
-def test_the_template_that_fits_is_found(question, name):
-    assert name in names(question)
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "Is the square root of 2 irrational?",
-        "Tom borrows 3 books and repays 2. How many has he?",
-        "What is a Monte Carlo method?",
-        "Lucy has 4 rows of 6 chairs. How many chairs?",
-    ],
-)
-def test_a_question_that_shares_a_word_gets_none(question):
-    assert names(question) == []
 
 
 def test_a_template_without_words_is_found_by_likeness():

@@ -3,15 +3,13 @@
 import itertools
 import math
 from collections.abc import Callable
-
-import numpy as np
-import sympy
-from sympy.parsing import sympy_parser
+from typing import Any
 
 
 def find_roots(equation: str | Callable[[float], float], low: float = -1e6, high: float = 1e6) -> list[float]:
-    """Every real solution of an equation in one unknown, such as "x^3 - 2*x = exp(-x)".
+    """A list of every real solution of an equation in one unknown.
 
+    Example: find_roots("x^3 - 2*x = exp(-x)")
     Words: root, solution, solve, zero of, zeros of, satisf, for which, for what, value of, 解, 根 + =, ^, ³
         + ^3, ^4, ^5, ^6, ^7, ^x, ^(, ^{, **, x3, x4, x5, exp, ln, log, cos, sin, tan, numerical, newton, bisect
         + decimal, numerical, approximate, significant, nearest, real root, real solution, newton, bisect, 小数
@@ -23,6 +21,8 @@ def find_roots(equation: str | Callable[[float], float], low: float = -1e6, high
     >>> [round(root, 6) for root in find_roots("2^x = x^2") + find_roots("ln(x) = 1")]
     [-0.766665, 2.0, 4.0, 2.718282]
     """
+    import sympy
+
     if callable(equation):
         return _sign_changes(equation, low, high)
     difference = _difference(equation)
@@ -34,20 +34,10 @@ def find_roots(equation: str | Callable[[float], float], low: float = -1e6, high
     return _sign_changes(sympy.lambdify(unknown, difference, "math"), low, high)
 
 
-def periods_to_reach(start: float, target: float, rate: float) -> float:
-    """How many periods an amount takes to reach a target, growing by a rate such as 0.05 each period.
+def _difference(equation: str) -> Any:
+    import sympy
+    from sympy.parsing import sympy_parser
 
-    Words: how many years, how long, how many months, how many hours, how many days, when will, 多少年
-        + grow, compound, shrink, decay, depreciat, 增长 + reach, double, triple, exceed, fall to, pass, 达到, 翻
-        + %, percent, per cent
-
-    >>> round(periods_to_reach(1, 2, 0.07), 4)
-    10.2448
-    """
-    return math.log(target / start) / math.log1p(rate)
-
-
-def _difference(equation: str) -> sympy.Expr:
     reading = (
         *sympy_parser.standard_transformations,
         sympy_parser.convert_xor,
@@ -58,10 +48,12 @@ def _difference(equation: str) -> sympy.Expr:
     return sympy_parser.parse_expr(f"({left}) - ({right or 0})", {"e": sympy.E}, reading)
 
 
-@np.errstate(all="ignore")  # The search leaves the domain, and a warning would make the model doubt a good root.
 def _sign_changes(function: Callable[[float], float], low: float, high: float) -> list[float]:
     """The points looked at crowd towards zero, where roots usually are. A root that only touches zero is missed."""
 
+    import numpy as np
+
+    @np.errstate(all="ignore")  # The search leaves the domain, and a warning would make the model doubt a good root.
     def at(x: float) -> float:
         try:
             return float(function(x))

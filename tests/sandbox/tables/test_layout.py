@@ -239,3 +239,7 @@ def test_random_tables_come_back_as_they_were_written(tmp_path, seed):
         database.load([f"t{number}.csv"])
         assert not database.faults, text.getvalue()
         assert database.connection.execute(f"SELECT * FROM t{number}").fetchall() == rows, text.getvalue()
+
+
+def test_dates_that_run_backwards_are_named(folder):
+    assert "newest row is first" in folder.add("t.csv", "day,x\n2024-03-01,1\n2024-02-01,2\n2024-01-01,4\n").describe()

@@ -44,6 +44,7 @@ def load_table(connection: sqlite3.Connection, table: Table, body: Body, name_fo
             column.doubts.append(f"NULL for {cells[lost[0]]!r} on {at_lines(lost)}")
     _note_thin_rows(connection, table, body)
     _note_outline(connection, table)
+    _note_order(connection, table)
 
 
 def _readings(body: Body, surveys: dict[int, Survey]) -> list[tuple[int, Reading]]:
@@ -93,6 +94,15 @@ def _note_thin_rows(connection: sqlite3.Connection, table: Table, body: Body) ->
         )
     if short := sorted(set(body.short).difference(lone)):
         table.notes.append(f"Cells are missing at the end of {at_lines(short)}, and are NULL.")
+
+
+def _note_order(connection: sqlite3.Connection, table: Table) -> None:
+    """Prices are often listed from the latest back, and a change from row to row then has the wrong sign."""
+    if column := next((column for column in table.columns if column.kind in ("DATE", "MONTH")), None):
+        query = f"SELECT {column.name} FROM {table.name} WHERE {column.name} NOT NULL LIMIT 200"
+        dates = [date for (date,) in connection.execute(query)]
+        if len(set(dates)) > 2 and dates == sorted(dates, reverse=True):
+            column.remarks.append("the newest row is first, so sort by it before computing any change")
 
 
 def _note_outline(connection: sqlite3.Connection, table: Table) -> None:
