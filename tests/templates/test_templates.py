@@ -123,3 +123,11 @@ def test_version_1_opens_and_other_files_are_passed_over(tmp_path):
     (tmp_path / "broken.json").write_text("{")
     assert [template.name for template in TemplateStore(tmp_path).templates()] == ["body_mass_index"]
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_a_docstring_says_when_a_template_fits_and_how_it_is_shown():
+    fields = "Example: f(grams=3)\n    Words: gram$ + <number>\n    Words: how much ... weigh\n    Unless: on mars"
+    own = read_templates(f'def f(grams):\n    """Weight.\n\n    {fields}\n    """')
+    assert own[0].offer == "f(grams=3): Weight."
+    questions = ["5 grams", "How much does it weigh?", "5 grammars", "grams", "How much? Weigh it.", "5 grams on Mars"]
+    assert [names(question, own) for question in questions] == [["f"], ["f"], [], [], [], []]

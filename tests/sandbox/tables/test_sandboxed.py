@@ -78,3 +78,9 @@ def test_a_file_that_takes_too_long_says_so(sandbox):
     with sandbox.session([SALES]) as session:
         session.run("from abacist_runner.clock import clock; clock.limit = 1e-9")
         assert "too large to load in 1e-09 s. Raise --timeout" in session.run(describe_block([SALES])).stderr
+
+
+def test_a_dataframe_is_ready_and_costs_nothing_until_it_is_used(sandbox):
+    with sandbox.session([SALES], prelude=True) as session:
+        assert session.run("import sys; 'abacist_runner.tables.blocks' in sys.modules").value == "False"
+        assert session.run("df['Amount'].sum(), len(df_sales_24)").value == "(1203.0, 2)"
