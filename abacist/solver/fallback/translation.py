@@ -15,12 +15,14 @@ from abacist.solver.tree import (
     INFINITY,
     PI,
     Add,
+    Binomial,
     Call,
     Const,
     Derivative,
     Div,
     E,
     Expr,
+    Factorial,
     Integral,
     Mul,
     Neg,
@@ -67,6 +69,10 @@ def to_sympy(expr: Expr, symbols: dict[Sym, Any]) -> Any:
             return sympy.Derivative(parts[0], parts[1], order)
         case Integral():
             return sympy.Integral(parts[0], tuple(parts[1:]))
+        case Factorial():
+            return sympy.factorial(*parts)
+        case Binomial():
+            return sympy.binomial(*parts)
     raise TypeError(expr)
 
 
@@ -102,7 +108,7 @@ def _tree(value: Any) -> Expr:
     if constant := next((ours for ours, theirs in _CONSTANTS.items() if value is theirs), None):
         return constant
     name = type(value).__name__
-    if name not in ("Add", "Mul", "Pow", "exp", "sign", *_OUR_NAMES):
+    if name not in ("Add", "Mul", "Pow", "exp", "sign", "factorial", *_OUR_NAMES):
         raise InconclusiveError(f"SymPy's answer needs {name}, which can't be checked here")
     parts = [_tree(part) for part in value.args]
     builders = {
@@ -110,6 +116,7 @@ def _tree(value: Any) -> Expr:
         "Mul": lambda: product(parts),
         "Pow": lambda: Pow(*parts),
         "exp": lambda: E ** parts[0],
+        "factorial": lambda: Factorial(*parts),
         "sign": lambda: Call("abs", parts[0]) / parts[0],
     }
     return builders[name]() if name in builders else Call(_OUR_NAMES[name], *parts)
