@@ -1,0 +1,1 @@
+"""Checking a student's working, line by line."""
