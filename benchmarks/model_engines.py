@@ -15,25 +15,19 @@ import time
 
 import numpy as np
 
-from abacist.models.local.conversion import as_gguf
-from abacist.models.local.engine import Row
-from abacist.models.local.llama_library import Llama
+from abacist.models.local.llama_model import LlamaModel
 from abacist.models.local.source import Source
+from abacist.models.local.weights import as_gguf
 
 PROMPT, STEPS = 128, 12
 fresh_tokens = itertools.count(1000)
 
 
 def llama_cpp(model, threads):
-    llama = Llama(as_gguf(Source.find(model), "q4_0"), 2048, threads)
+    llama = LlamaModel(as_gguf(Source.find(model), "q4_0", threads), 2048, threads, think=False)
 
     def generate(prompts, steps):
-        rows = [Row(t, at, n, at == len(each) - 1) for n, each in enumerate(prompts) for at, t in enumerate(each)]
-        llama.forward(rows)
-        for step in range(steps - 1):
-            llama.forward([Row(500, len(each) + step, n, True) for n, each in enumerate(prompts)])
-        for n in range(len(prompts)):
-            llama.truncate(n, 0)
+        llama.server.call("/completion", {"prompt": prompts, "n_predict": steps, "ignore_eos": True})
 
     return generate
 

@@ -101,6 +101,11 @@ def test_sampling_follows_its_seed(model):
     assert texts[0] == texts[1] != texts[2]
 
 
+def test_a_small_top_p_leaves_only_the_likeliest_token(model):
+    story = [Message("user", "Tell a story.")]
+    assert reply(model, story, 6, temperature=1.5, top_p=0.001)[0] == reply(model, story, 6)[0]
+
+
 def test_a_stop_string_does_not_end_thinking(model, monkeypatch):
     monkeypatch.setattr(sys.modules[type(model).__module__], "is_thinking", lambda text: "7" not in text)
     assert reply(model, COUNT, max_tokens=30, stop=[","])[0] == " 5, 6, 7,"

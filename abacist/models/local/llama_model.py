@@ -107,7 +107,7 @@ def _sampling(request: Request, written: int) -> dict[str, Any]:
         "n_probs": int(request.logprobs),
         "samplers": ["top_k", "temperature", "top_p"],
         "top_k": TOP_K,
-        "temperature": request.temperature or 0,
-        "top_p": getattr(request, "top_p", None) or TOP_P,
+        "temperature": request.temperature,
+        "top_p": request.top_p or TOP_P,
         "seed": (request.seed + written * 1_000_003) % (2**32 - 1),  # The last value would ask for a random seed.
     }

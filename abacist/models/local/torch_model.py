@@ -36,7 +36,7 @@ class Reply:
         if request.temperature:
             scores, best = logits.topk(TOP_K)
             weights = ((scores - scores[0]).double() / request.temperature).softmax(0)
-            weights[weights.cumsum(0) - weights > (getattr(request, "top_p", None) or TOP_P)] = 0
+            weights[weights.cumsum(0) - weights > (request.top_p or TOP_P)] = 0
             token = int(best[torch.multinomial(weights, 1, generator=self._rng)])
         if request.logprobs:
             self._logprobs.append(float(logits[token] - logits.logsumexp(0)))
