@@ -35,8 +35,8 @@ def loan_interest(principal: float, annual_rate: float, years: float, payments_p
     Example: loan_interest(principal=8000, annual_rate=0.07, years=3, payments_per_year=12)
     Words: loan, mortgage, borrow, lend, financed, financing, amorti, 贷款, 房贷
         + total interest, much interest, interest in total, interest in all, interest paid, total cost, cost of financ,
-        does the interest,
-        payments exceed, 总利息, 利息总, 多少利息 + payment, repa, instal, mortgage, amorti, 还款, 月供 + %, percent, per cent
+        does the interest, payments exceed, 总利息, 利息总, 多少利息
+        + payment, repa, instal, mortgage, amorti, 还款, 月供 + %, percent, per cent
     Unless: simple interest, interest only, 单利, 等额本金
 
     >>> round(loan_interest(200_000, 0.06, 30))

@@ -243,3 +243,27 @@ def test_random_tables_come_back_as_they_were_written(tmp_path, seed):
 
 def test_dates_that_run_backwards_are_named(folder):
     assert "newest row is first" in folder.add("t.csv", "day,x\n2024-03-01,1\n2024-02-01,2\n2024-01-01,4\n").describe()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_jumble_of_cells_breaks_the_reader_or_loses_a_row_without_a_note(tmp_path, seed):
+    rng = random.Random(seed)
+    pools = [
+        ["1", "2", "3", "-", "", "0"],
+        ["a", "Total", "合计", "平均", "Max", "", "b", "全国"],
+        ["1.2万", "3K", "5人", "1e400", "(3)", "7%", "9" * 30],
+        ["2024-01-31", "31/01/2024", "20240131", "0001-01-01T00:00+99:99", "2024-01-01 25:00", "2024-01-01T01:00Z"],
+        ["2024年9月", "Sep-24", "2011-12", "9:05", "55:30:00", "1h 5m", "٣:٠٠", "²"],
+    ]
+    for number in range(100):
+        columns = [rng.sample(pool, 2) for pool in rng.choices(pools, k=rng.randint(2, 4))]
+        headings = rng.sample(["name", "date", "hours", "month", "amount"], len(columns))
+        rows = [[rng.choice(cells) for cells in columns] for _ in range(rng.randint(1, 6))]
+        text = "\n".join(",".join(row) for row in [headings, *rows])
+        (tmp_path / f"t{number}.csv").write_text(text, encoding="utf-8")
+        database = Database(tmp_path)
+        database.load([f"t{number}.csv"])
+        assert not database.faults, text
+        notes = [note for table in database.tables for note in table.notes + table.doubts if "Left out" in note]
+        filled = sum(bool("".join(row).strip("-")) for row in rows)
+        assert sum(table.rows for table in database.tables) >= filled or notes, text

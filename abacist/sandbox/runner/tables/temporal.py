@@ -42,7 +42,7 @@ def temporal_reader(survey: Survey, column: Column, habits: Habits) -> Reader | 
         return lambda cell: dates.read_compact_date(cell) if cell.isdigit() else dates.read_date(cell)
     if (not is_number or _MONTH_WORD.search(name) or _DATE.fullmatch(name)) and _holds_months(survey):
         return _months(survey, column)
-    if not is_number or len({number.unit for number in survey.numbers.values()}) > 1:
+    if not is_number or len({number.unit for number in survey.numbers.values()} - {""}) > 1:
         return _times(survey, column)
     return None
 
@@ -78,9 +78,9 @@ def _dates(survey: Survey, column: Column, habits: Habits) -> Reader:
 
 def _zone(survey: Survey, column: Column) -> datetime.timedelta | None:
     """The zone that all times are moved to. None keeps each as written, since summer time shouldn't move a date."""
-    offsets = set(map(dates.offset_of, survey.search(_ZONE)))
+    offsets = {dates.offset_of(zone): zone for zone in survey.search(_ZONE)}
     if len(offsets) == 1:
-        column.remarks.append(f"times are in {datetime.timezone(min(offsets))}")
+        column.remarks.append(f"times are in the zone {min(offsets.values())}")
         return min(offsets)
     if max(offsets) - min(offsets) <= datetime.timedelta(hours=1):
         column.doubts.append("times are as the clock showed them, without their offsets, which differ by an hour")
@@ -92,12 +92,13 @@ def _zone(survey: Survey, column: Column) -> datetime.timedelta | None:
 
 
 def _holds_months(survey: Survey) -> bool:
-    """But `2010-11` and `2011-12` are seasons."""
-
-    def read_season(cell: str) -> bool | None:
-        return (len(cell) == 7 and cell[2:4].isdigit() and cell[5:] == f"{int(cell[2:4]) + 1:02}") or None
-
-    return survey.holds(dates.read_month) and not survey.holds(read_season)
+    """But `2010-11` and `2011-12` are seasons, and `Jan-11` and `Jan-12` are days."""
+    if not survey.holds(dates.read_month):
+        return False
+    named = survey.search(re.compile(r"([A-Za-z]{3,})[-/](\d\d)\b"))
+    are_days = len({month for month, _ in named}) < min(12, len({number for _, number in named}))
+    years = survey.search(re.compile(r"\d\d(\d\d)[-/](\d\d)"))
+    return not (are_days or (years and all(int(end) == int(start) + 1 for start, end in years)))
 
 
 def _months(survey: Survey, column: Column) -> Reader:
@@ -116,11 +117,9 @@ def _months(survey: Survey, column: Column) -> Reader:
 def _times(survey: Survey, column: Column) -> Reader | None:
     shapes = [*survey.shapes["words"], *survey.shapes["number"]]
     colons = {shape.count(":") for shape in shapes} - {0}
-    is_length = _DURATION_WORD.search(column.name) or not survey.holds(read_time)
-    if (
-        is_length
-        and not any(shape.lower().endswith(("am", "pm")) for shape in shapes)
-        and survey.holds(read_hours, _MOST)
+    # They are times of day unless the heading, or a cell such as 55:30, shows otherwise.
+    if survey.holds(read_hours, _MOST) and (
+        _DURATION_WORD.search(column.name) or survey.unread(read_time)[0] > survey.unread(read_hours)[0]
     ):
         column.kind, column.keeps_text = "REAL", True
         column.is_in_hours = colons != {1}
