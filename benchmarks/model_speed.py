@@ -2,7 +2,8 @@
 
     python benchmarks/model_speed.py OTHER_CHECKOUT GSM8K/train.jsonl
 
-Both run on this Python unless --python names the other's. The ratio is of this checkout's time to the other's.
+Each question gets one attempt. Both run on this Python unless --python names the other's.
+The ratio is of this checkout's time to the other's.
 """
 
 import argparse
@@ -36,7 +37,7 @@ SHORT = "A shop takes 15% off a coat that costs $2,480. What does it cost now?"
 
 def start(side, *arguments):
     python, checkout = side
-    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    environment = os.environ | {"PYTHONPATH": str(checkout), "ABACIST_STRATEGY": "single"}
     return subprocess.Popen([python, *arguments], cwd=checkout, env=environment, stdin=-1, stdout=-1, text=True)
 
 

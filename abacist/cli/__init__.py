@@ -12,7 +12,10 @@ import typer
 
 from abacist.errors import AbacistError, MissingExtraError
 
-COMMANDS = ("ask", "chat", "solve", "exec", "templates", "grade", "eval", "report", "serve", "mcp", "train", "doctor")
+COMMANDS = (
+    *("ask", "chat", "solve", "check", "exec", "templates"),
+    *("grade", "eval", "report", "serve", "mcp", "train", "doctor"),
+)
 
 
 def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
@@ -54,7 +57,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show maths.
     # Loading only the command that was asked for keeps start-up short.
     wanted = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
-    if wanted == ("solve",):
+    if wanted in (("solve",), ("check",)):
         _tune_for_a_short_run()
     try:
         build_app(() if sys.argv[1:] == ["--version"] else wanted or COMMANDS)(prog_name="abacist")

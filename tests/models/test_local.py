@@ -141,7 +141,8 @@ def test_the_two_tokenisers_agree(weights):
 
 
 def test_the_agent_runs_code_on_a_gguf_file(weights, docker_sandbox):
-    with Agent(f"local:{weights}", sandbox=docker_sandbox, mode="code", max_tokens=200, threads=1) as agent:
+    settings = {"mode": "code", "strategy": "single", "max_tokens": 200, "threads": 1}
+    with Agent(f"local:{weights}", sandbox=docker_sandbox, **settings) as agent:
         answer = agent.ask("What is 123 * 456?")
     assert "result" in [step.kind for step in answer.steps]
 

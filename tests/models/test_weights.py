@@ -170,3 +170,14 @@ def test_a_model_that_needs_torch_says_how_to_install_it(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(MissingExtraError, match=r"install -e .*\[torch\]"):
         load_embedded(str(folder), ModelSettings())
+
+
+def test_a_machine_without_openmp_hears_of_it_before_any_download(hub, monkeypatch):
+    def absent(name):
+        raise OSError(f"{name}: cannot open shared object file")
+
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setattr("ctypes.CDLL", absent)
+    with pytest.raises(SetupError, match="apt install libgomp1"):
+        load_embedded(DEFAULT, ModelSettings())
+    assert not hub.asked

@@ -1,5 +1,6 @@
 """A model that runs on this machine: on llama.cpp's server, or on PyTorch."""
 
+import logging
 import os
 import shutil
 from contextlib import closing
@@ -7,10 +8,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from abacist.errors import MissingExtraError, SetupError
+from abacist.models.local.llama_model import LlamaModel
+from abacist.models.local.llama_server import unmet_need
 from abacist.models.local.source import Source
 from abacist.models.local.weights import as_gguf, find_gguf, ready_made
 from abacist.models.protocol import Model, trial
 from abacist.models.settings import ModelSettings
+
+log = logging.getLogger(__name__)
 
 CONTEXT_TOKENS = 8192
 
@@ -22,9 +27,6 @@ def load_embedded(name: str, settings: ModelSettings) -> Model:
         from abacist.models.local.torch_model import TorchModel
 
         return TorchModel(source, context_tokens, settings.threads, settings.think)
-
-    from abacist.models.local.llama_model import LlamaModel
-
     threads = settings.threads or _cores()
     return LlamaModel(as_gguf(source, settings.precision, threads), context_tokens, threads, settings.think)
 
@@ -46,18 +48,22 @@ def check_embedded(name: str, settings: ModelSettings) -> dict[str, str]:
 def uses_torch(source: Source, settings: ModelSettings) -> bool:
     """Raises if the engine that the model needs isn't installed."""
     has_torch = bool(find_spec("torch") and find_spec("transformers"))
+    may_choose = settings.engine == "auto" and not source.is_gguf
+    if not has_torch and not find_spec("xllamacpp"):  # As in the service image.
+        raise SetupError("This installation has no embedded model. Name an endpoint with ABACIST_BASE_URL.")
     fits_llama = source.is_gguf or ready_made(source, settings.precision) or source.can_convert()
-    if not source.is_gguf and (settings.engine == "torch" or (settings.engine == "auto" and not fits_llama)):
+    if (settings.engine == "torch" and not source.is_gguf) or (may_choose and not fits_llama):
         if not has_torch:
             raise MissingExtraError("torch", f"Running {source.name} on PyTorch, and not from a GGUF file,")
         return True
     if not fits_llama:
         raise SetupError(f"Abacist can't convert {source.name} for llama.cpp. Use --engine torch, or a GGUF file.")
-    if not source.is_gguf and settings.engine == "auto" and has_torch and _has_usable_gpu(source, settings):
+    if may_choose and (need := unmet_need()):
+        if not has_torch:
+            raise SetupError(f"llama.cpp can't run here: {need}")
+        log.info("Running on PyTorch, which is slower. llama.cpp can't run here: %s", need)
         return True
-    if not find_spec("xllamacpp"):  # As in the service image.
-        raise SetupError("This installation has no embedded model. Name an endpoint with ABACIST_BASE_URL.")
-    return False
+    return may_choose and has_torch and _has_usable_gpu(source, settings)
 
 
 def _has_usable_gpu(source: Source, settings: ModelSettings) -> bool:

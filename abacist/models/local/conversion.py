@@ -16,7 +16,6 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 
 from abacist.errors import SetupError
 from abacist.models.local import binding
-from abacist.models.local.llama_server import NO_OPENMP
 from abacist.models.local.source import Source
 from abacist.models.settings import Precision
 
@@ -104,7 +103,7 @@ def _quantised(rows: np.ndarray, stored: Type, kind: Type) -> np.ndarray:
     try:
         binding.quantiser()(kind, numbers.ctypes.data, result.ctypes.data, 0, *numbers.shape, None)
     except ImportError as error:
-        raise SetupError(f"llama.cpp can't be loaded: {NO_OPENMP if 'libgomp' in str(error) else error}") from None
+        raise SetupError(f"llama.cpp can't be loaded: {error}") from None
     except AttributeError:  # Not every platform's build exports it.
         if kind != Type.Q8_0:
             raise SetupError("This build of llama.cpp can't quantise. Use --precision q8_0, or a GGUF file.") from None

@@ -34,7 +34,7 @@ class LlamaModel:
 
     def generate(self, request: Request) -> Generator[Piece | Finish, None, None]:
         with self._lock:
-            if not self._closed and self.server.process.poll() is not None:  # Perhaps memory ran out.
+            if not self._closed and not self.server.is_running:
                 self.server.close()
                 self._start()
         try:

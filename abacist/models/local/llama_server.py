@@ -1,7 +1,9 @@
 """llama.cpp's server as a child process that only this one can reach."""
 
+import ctypes
 import json
 import os
+import platform
 import secrets
 import shutil
 import signal
@@ -25,6 +27,8 @@ MAX_SOCKET_PATH = 100
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 # The RAM cache has been reported to mix conversations up.
 FIXED = {"ui": False, "warmup": False, "cache_ram_mib": 0, "cors_origins": "localhost", "verbosity": 1}
+NO_OPENMP = "it needs the system's OpenMP library. On Debian or Ubuntu: sudo apt install libgomp1"
+NO_AVX2 = "its build needs a processor with AVX2. Use --engine torch, or an endpoint."
 
 
 class LlamaServer:
@@ -52,6 +56,11 @@ class LlamaServer:
         except BaseException:
             self.close()
             raise
+
+    @property
+    def is_running(self) -> bool:
+        """Memory may have run out, or the temporary folder been cleaned."""
+        return self.process.poll() is None and (not isinstance(self._address, str) or Path(self._address).exists())
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
         [reply] = self.stream(path, body, Cancellation())
@@ -105,15 +114,26 @@ class LlamaServer:
             lines = self._log.read_text(errors="replace").strip().splitlines()
         if any("libgomp" in line for line in lines):
             return NO_OPENMP
-        if self.process.returncode in (-signal.SIGILL, 0xC000001D):
-            return "its build needs a processor with AVX2. Use --engine torch, or an endpoint."
+        if self.process.returncode in (-signal.SIGILL, 0xC000001D):  # The second is Windows' code.
+            return NO_AVX2
         if self.process.returncode == -9:
             return "it was killed, perhaps for lack of memory."
         errors = [line.partition(" E ")[2] for line in lines if " E " in line]
         return next(iter(errors or lines[-1:]), "it gave no reason.")
 
 
-NO_OPENMP = "it needs the system's OpenMP library. On Debian or Ubuntu: sudo apt install libgomp1"
+def unmet_need() -> str | None:
+    """What the Linux wheel needs and this machine lacks. Better known before gigabytes are downloaded."""
+    if sys.platform != "linux":
+        return None
+    with suppress(OSError):
+        if platform.machine() == "x86_64" and "avx2" not in Path("/proc/cpuinfo").read_text():
+            return NO_AVX2
+    try:
+        ctypes.CDLL("libgomp.so.1")
+    except OSError:
+        return NO_OPENMP
+    return None
 
 
 def _hang_up(line: socket.socket) -> None:
