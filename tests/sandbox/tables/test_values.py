@@ -37,6 +37,7 @@ def column(folder, cells, separator=","):
         ("5 Jan 2024|March 3rd, 2024|07-Sep-24", ["2024-01-05", "2024-03-03", "2024-09-07"]),
         ("1/31/2024 12:05 AM|2024-02-01T13:00:09Z", ["2024-01-31 00:05:00", "2024-02-01 13:00:09"]),
         ("9.5万元|1.3亿元|8500|1,200万|-2千万|1.15万", [95_000, 130_000_000, 8500, 12_000_000, -20_000_000, 11_500]),
+        ("1亿2000万元|3万5千|2万0500|1亿3千万", [120_000_000, 35_000, 20_500, 130_000_000]),
         ("1.234万|0.00005万", [12_340, 0.5]),
         ("45人|1,102 人|８人", [45, 1102, 8]),
         ("5千克|12千克", [5, 12]),
@@ -144,3 +145,8 @@ def test_a_heading_settles_what_cells_leave_open(folder, heading, cells, values)
 def test_numbered_labels_sort_by_their_numbers(folder, label):
     column(folder, "|".join(label.format(number) for number in (10, 2, 9)))
     assert folder.rows("SELECT x FROM t ORDER BY x") == [(label.format(number),) for number in (2, 9, 10)]
+
+
+def test_quarters_sort_by_their_years_first(folder):
+    column(folder, "Q1 2024|Q4 2023|Q2 2024")
+    assert folder.rows("SELECT min(x), max(x) FROM t") == [("Q4 2023", "Q2 2024")]

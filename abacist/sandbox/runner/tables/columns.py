@@ -96,7 +96,8 @@ def _text(survey: Survey, column: Column) -> Reading:
 def _are_numbered(labels: Iterable[str]) -> bool:
     """As `Week 9` and `Week 10` are, or `9月` and `10月`, which the alphabet puts in the wrong order."""
     patterns = {re.sub(r"[0-9]+(?:\.[0-9]+)?", "0", label) for label in labels}
-    return len(patterns) == 1 and len(set(map(len, labels))) > 1 and not re.fullmatch(r"0|-.*|.*0,0.*", min(patterns))
+    is_misordered = len(set(map(len, labels))) > 1 or patterns == {"q0 0"}
+    return len(patterns) == 1 and is_misordered and not re.fullmatch(r"0|-.*|.*0,0.*", min(patterns))
 
 
 def _is_one_word_in_any_case(spellings: list[str]) -> bool:

@@ -109,7 +109,8 @@ def add_functions(connection: sqlite3.Connection) -> None:
 @functools.lru_cache(2**11)
 def _by_number(label: str) -> tuple[list[object], str]:
     parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", label.lower())
-    return [float(part) if place % 2 else part for place, part in enumerate(parts)], label.lower()
+    years = re.findall(r"\b(?:19|20)\d\d\b", label) if len(parts) > 3 else []  # Q4 2023 comes before Q1 2024
+    return [years, *(float(part) if place % 2 else part for place, part in enumerate(parts))], label.lower()
 
 
 def _date_part(date: str, index: int) -> int:

@@ -23,13 +23,13 @@ _LABELS = {
     "avg": (r"average|avg|mean|平\s*均\w{0,2}|均[值分]|평균", r"\b(?:average|avg|mean)\b|平均|均[值分]"),
     "median": (r"median|中位[数數值]", r"\bmedian\b|中位[数數值]"),
     "stddev": (r"st(?:andar)?d?\.? ?dev(?:iation)?|标准差|標準差", r"\bstd\b"),
-    "count": (r"count|计数", r"^count of"),
+    "count": (r"count|pass rate|计数|(?:及格|合格|优秀|达标)率", r"^count of"),
     "max": (r"maximum|highest|最[高大][分值价]?", r"^max\W*$|最[高大][分值]"),  # Max may hold the record himself
     "min": (r"minimum|lowest|最[低小][分值价]?", r"^min\W*$|最[低小][分值]"),
 }
 _STEMS = ("tota", "sum", "somme", "gesamt", "того", "сего", "average", *"计計总總全均계")
 _STEM = re.compile(
-    "|".join((r"\b(?:all|overall|avg|me[ad]|st[ad.]|count|m[ai][xn]|(?:high|low)est)|[标標最中算균]", *_STEMS))
+    "|".join((r"\b(?:all|overall|avg|me[ad]|st[ad.]|count|m[ai][xn]|(?:high|low)est)|pass|[标標最中算率균]", *_STEMS))
 )
 _AROUND = re.compile(r"(?<=\w) ?[(（].*[)）]\W*$|^\W+|\W+$")
 _LABEL_COLUMNS = 4
@@ -69,6 +69,9 @@ def find_labels(columns: Sequence[Cells], lines: Sequence[int]) -> dict[int, Lab
                     if cell in found:
                         labels.setdefault(lines[position], found[cell])
             start += size
+    # An unsure label on row after row names a group of data, as ALL may name a leukaemia.
+    groups = {label.text for line, label in labels.items() if not label.is_sure and labels.get(line + 1) == label}
+    labels = {line: label for line, label in labels.items() if label.text not in groups}
     if sum(label.aggregate != "total" for label in labels.values()) <= _MAX_SUMMARIES:
         return labels
     return {line: label for line, label in labels.items() if label.aggregate == "total" or line >= lines[-_FOOT_ROWS]}

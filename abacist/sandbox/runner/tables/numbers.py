@@ -24,6 +24,9 @@ _NUMBER = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]{1,3})?"
     rf"(?P<end_sign>-)?(?P<early_close>\))? ?(?:(?P<scale>{SCALE}) ?)??(?P<after>{UNIT}|{_WORDY_UNIT})?(?P<close>\))?"
 )
+_COMPOUND = re.compile(  # such as 1亿2000万
+    r"(?<![0-9.,])[0-9]+(?:[亿億][0-9]{1,4}千?[万萬](?:[0-9]千|[0-9]{4})?|[万萬](?:[0-9]千|[0-9]{4}))(?![0-9.,])"
+)
 _GROUPED = r"[0-9]*|[1-9][0-9]{0,2}(?:[G' ][0-9]{3})+|[1-9][0-9]?(?:G[0-9]{2})+G[0-9]{3}"  # the last is Indian
 _WITH_POINT = re.compile(rf"(?:{_GROUPED.replace('G', ',')})(?:\.[0-9]*)?")
 _WITH_COMMA = re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+)(?:,[0-9]+)?")
@@ -64,7 +67,9 @@ class Number(NamedTuple):
 
 
 def read_number(text: str) -> Number | None:
-    match = len(text) <= _MAX_CHARACTERS and _NUMBER.fullmatch(text if text.isascii() else text.translate(_LOOK_ALIKES))
+    if len(text) > _MAX_CHARACTERS:
+        return None
+    match = _NUMBER.fullmatch(text if text.isascii() else _COMPOUND.sub(_added_up, text.translate(_LOOK_ALIKES)))
     if not match:
         return None
     opened, sign, before, late_opened, late_sign, digits, exponent, end_sign, early_closed, scale, after, closed = (
@@ -82,6 +87,11 @@ def read_number(text: str) -> Number | None:
         scale, after = "mn", ""
     number = Number(digits, exponent, scale, signs not in ("", "+"), _singular(after) or before, marks)
     return number if marks and not (exponent and math.isinf(number.value())) else None
+
+
+def _added_up(match: re.Match[str]) -> str:
+    parts = re.findall(r"([0-9]+)(\D*)", match[0])
+    return str(sum(int(digits) * 10 ** _SCALES.get(scale, 0) for digits, scale in parts))
 
 
 def _singular(unit: str) -> str:

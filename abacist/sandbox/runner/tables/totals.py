@@ -68,7 +68,8 @@ class Totals:
         unnamed = " AND ".join(f"{name} IS NULL" for name in self.names)
         query = f"SELECT _rowid_ FROM {self.table.name} WHERE {unnamed} LIMIT {_MAX_UNLABELLED + 1}"
         lines = [line for (line,) in self.connection.execute(query)]
-        if len(lines) <= _MAX_UNLABELLED and 5 * len(lines) <= 2 * (self.table.rows or 0):
+        has_words = not set(self.names) <= set(self.numeric)
+        if has_words and len(lines) <= _MAX_UNLABELLED and 5 * len(lines) <= 2 * (self.table.rows or 0):
             self.labels = dict.fromkeys(lines, _NO_LABEL) | self.labels
 
     def _find(self) -> None:
@@ -111,7 +112,7 @@ class Totals:
         # The less a row looks like a total, the less its numbers may match by chance.
         columns, rows = ((2, 5), (1, 2), (1, 1))[bool(label.text) + self._lacks_names(line)]
         matches = max((each.matches(own) for each in parts if each.rows >= rows), default=0)
-        if not label.text and columns <= matches <= sum(map(bool, own.totals)) / 2:
+        if columns <= matches < (sum(map(bool, own.totals)) + (not label.text)) / 2:
             self.table.doubts.append(f"Kept line {line} as data, though some of its numbers sum up the rows above.")
             return False
         return matches >= columns
