@@ -3,9 +3,10 @@
 from functools import lru_cache
 
 from abacist.solver.algebra.precise import constant_value, sign_of
-from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Pow, literal, total
+from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Num, Pow, Rational, literal, total
 
 ANY = frozenset([-1, 0, 1])
+_WAVES = ("sin", "cos")
 
 
 @lru_cache(maxsize=2048)
@@ -18,6 +19,8 @@ def signs(expr: Expr) -> frozenset[int]:
             return frozenset(-sign for sign in signs(inner))
         case Add(terms):
             constant = total(term for term in terms if not term.symbols)
+            if not expr.kinds.isdisjoint(_WAVES) and (found := _beside_waves(constant, terms)):
+                return found
             parts = [signs(constant), *(signs(term) for term in terms if term.symbols)]
             seen = frozenset().union(*parts)
             return ANY if {-1, 1} <= seen else seen if all(0 in part for part in parts) else seen - {0}
@@ -48,6 +51,25 @@ def is_never_negative(expr: Expr) -> bool:
 
 def is_never_zero(expr: Expr) -> bool:
     return 0 not in signs(expr)
+
+
+def _beside_waves(constant: Expr, terms: tuple[Expr, ...]) -> frozenset[int] | None:
+    """2 + cos x has the sign of 2, since a wave stays between -1 and 1."""
+    heights = [_height(term) for term in terms if term.symbols]
+    if (level := literal(constant)) and None not in heights and (room := abs(level) - sum(filter(None, heights))) >= 0:
+        return frozenset([sign_of(level), *[0] * (not room)])
+    return None
+
+
+def _height(term: Expr) -> Rational | None:
+    match term:
+        case Call("sin" | "cos"):
+            return 1
+        case Neg(inner):
+            return _height(inner)
+        case Mul((Num(size), Call("sin" | "cos"))):
+            return size
+    return None
 
 
 def _of_product(parts: list[frozenset[int]]) -> frozenset[int]:

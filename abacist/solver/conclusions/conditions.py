@@ -56,7 +56,7 @@ def _solved(condition: Relation) -> Relation:
     gap = tidy(condition.difference)
     # Beside other letters, a constant of integration is not the thing to solve for.
     letters = {x for x in gap.symbols if not re.fullmatch(r"C\d+", x.name)} or gap.symbols
-    for x in sorted(letters, key=lambda symbol: symbol.name) if len(terms_of(gap)) < 3 else ():
+    for x in sorted(letters, key=lambda symbol: symbol.name) if len(terms_of(gap)) < 3 or len(gap.symbols) == 1 else ():
         if (parts := linear_parts(gap, x)) and (is_positive(parts[0]) or is_negative(parts[0])):
             return Relation(
                 condition.op if is_positive(parts[0]) else MIRRORED[condition.op], x, neatest(-parts[1] / parts[0])

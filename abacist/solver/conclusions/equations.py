@@ -8,6 +8,7 @@ from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.families import is_among
 from abacist.solver.conclusions.regions import conclude_region
 from abacist.solver.conclusions.roots import conclude_roots
 from abacist.solver.conclusions.scanning import crossings, holds_on_a_stretch, search_grid
@@ -71,17 +72,14 @@ def _look_for_missed_roots(problem: Problem, state: State) -> None:
         return
     if not isinstance(relation, Relation):
         return
-    counts = {problem.counter: np.arange(-3000, 3001)}
-    known = [
-        np.ravel(sample(line.children[1], counts if line.children[1].symbols else {}))
-        for case in state
-        for line in case.lines
-    ]
+    n, roots = problem.counter, [line.children[1] for case in state for line in case.lines]
+    known = [np.ravel(sample(root, {n: np.arange(-300, 301)} if root.symbols else {})) for root in roots]
     grid = search_grid(relation, x, 600)
     for bound in problem.interval:
         gap = sample(bound.difference, {x: grid})
         grid = grid[gap < 0]
     if relation.op == "=" and holds_on_a_stretch(relation, x, grid):
         raise InconclusiveError("the equation seems to hold on a whole interval")
-    if missed := crossings(relation.difference, x, grid, np.concatenate([[], *known])):
-        raise InconclusiveError(f"a root near {missed[0][0]:.6g} was missed")
+    for low, high in crossings(relation.difference, x, grid, np.concatenate([[], *known]), most=12):
+        if not is_among((low + high) / 2, roots, n):
+            raise InconclusiveError(f"a root near {low:.6g} was missed")

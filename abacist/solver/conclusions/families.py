@@ -1,7 +1,7 @@
 """General solutions: which members of an infinite family solve the original problem."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,6 +89,20 @@ def members_near(point: Expr, n: Sym, at: float) -> list[Expr]:
         raise InconclusiveError("the members of a general solution can't be put in order")
     reach = 4 * abs(float(sample(parts[0], {})))
     return [substitute(point, {n: number(count)}) for count in counts_between(point, n, at - reach, at + reach)]
+
+
+def is_among(at: float, points: Iterable[Expr], n: Sym) -> bool:
+    """Whether it is one of the points, or a member of one that is a family, as nearly as floats can tell."""
+    for point in points:
+        counts = np.arange(-3000, 3001) if n in point.symbols else np.zeros(1)
+        if parts := linear_parts(point, n):
+            step, start = (sample(part, {}) for part in parts)
+            counts, size = np.round([(at - start) / step]), abs(start) + abs(step)
+        else:
+            size = 1e-3 if not at else 0.0
+        if (np.abs(sample(point, {n: counts}) - at) <= 1e-9 * abs(at) + 1e-12 * size).any():
+            return True
+    return False
 
 
 def member(values: tuple[Expr, ...], n: Sym, count: Expr) -> tuple[Expr, ...]:

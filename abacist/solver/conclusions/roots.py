@@ -13,7 +13,16 @@ from typing import Any
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.polynomials import is_rational_in
-from abacist.solver.algebra.precise import Point, Value, accurate_value, add_up, constant_value, equal, inexact
+from abacist.solver.algebra.precise import (
+    Point,
+    Value,
+    accurate_value,
+    add_up,
+    constant_value,
+    equal,
+    inexact,
+    more_digits,
+)
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values, with_shared_conditions
 from abacist.solver.conclusions.conditions import combined
 from abacist.solver.conclusions.families import Extent, merged, neat_family, surviving_members
@@ -109,7 +118,10 @@ class _Checker:
                 with suppress(TooLargeError):
                     check = Point(at, complex_allowed=self.problem.is_complex)
                     if check.satisfies(*conditions) and not (check.is_blurred and check.has_cancelled):
-                        yield self.works_at(values, at)
+                        if not (works := self.works_at(values, at)) and not is_plain:
+                            with more_digits(1000):  # with a huge letter, cancellation may be to blame
+                                works = self.works_at(values, at)
+                        yield works
 
     def all_needs(self, case: Case) -> list[Relation]:
         relations = self.clauses[0] if len(self.clauses) == 1 else []

@@ -38,12 +38,15 @@ def holds_on_a_stretch(relation: Relation, x: Sym, grid: np.ndarray) -> bool:
     return False
 
 
-def crossings(expr: Expr, x: Sym, grid: np.ndarray, known: Iterable[float] = ()) -> list[tuple[float, float]]:
+def crossings(
+    expr: Expr, x: Sym, grid: np.ndarray, known: Iterable[float] = (), most: int = 400
+) -> list[tuple[float, float]]:
     """Tight brackets round each root where the sign changes, other than those known. Poles are left out."""
     values = sample(expr, {x: grid})
     changes = np.flatnonzero(np.sign(values[:-1]) * np.sign(values[1:]) < 0)
     explained = np.searchsorted(grid, np.fromiter(known, float)) - 1
-    changes = changes[~np.isin(changes, explained)][:400]
+    changes = changes[~np.isin(changes, explained)]
+    changes = changes[np.sort(np.argsort(np.abs(grid[changes]))[:most])]
     if not changes.size:
         return []
     low, high = narrowed(expr, x, {}, grid[changes], grid[changes + 1])

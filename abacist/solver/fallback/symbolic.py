@@ -2,15 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import sympy
 
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, constant_value
-from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, decimal
 from abacist.solver.conclusions.equations import conclude
-from abacist.solver.conclusions.families import Extent
+from abacist.solver.conclusions.families import Extent, is_among
 from abacist.solver.conclusions.isolation import UnprovedError
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.fallback.translation import from_sympy, to_sympy
@@ -81,10 +79,9 @@ def _are_all(candidates: list[Expr], line: Relation, problem: Problem) -> bool:
         roots = zeros(line.difference, x, n, Extent(problem, x).window)
     except (InconclusiveError, ArithmeticError):
         return False
-    known = np.concatenate([[], *(np.ravel(sample(each, {n: np.arange(-500, 501)})) for each in candidates)])
     for root in dict.fromkeys(substitute(root, {n: number(count)}) for root in roots for count in range(-6, 7)):
         is_root = (value := constant_value(root)) is not None and Point({x: value}).satisfies(equation(line.difference))
-        if is_root and not np.isclose(known, sample(root, {}), rtol=1e-9, atol=1e-300 if value else 1e-12).any():
+        if is_root and not is_among(float(value), candidates, n):
             raise InconclusiveError(f"SymPy missed the root {decimal(root)}")
     return True
 
