@@ -140,7 +140,7 @@ def judge_relation(case: Case, texts: list[str], is_complete: bool, a: Any = 0) 
         values = []
         for each in (at, at - near, at + near, at - near / 1e35, at + near / 1e35):
             with suppress(*UNDEFINED):
-                values.append(gap(each, a=a))
+                values.append(gap(each, a=a) / (1 + min(abs(side(each, a=a)) for side in sides)))
         return bool(values) and (min(map(abs, values)) < 1e-15 or (min(values) < 0 < max(values) < 1e6))
 
     ends = [end for piece in found[:40] for end in piece[:2] if mp.isfinite(end)]

@@ -124,6 +124,7 @@ class _Attempt:
         )
 
     def _solved(self, method: Method, conclusion: Conclusion) -> Solution:
+        conclusion = kind_of(self.problem).as_asked(self.problem, conclusion)
         pieces, text = conclusion.pieces, Writer(self.problem)
         if not pieces and not conclusion.complete:
             raise InconclusiveError("no solution was found, but that doesn't show that there is none")

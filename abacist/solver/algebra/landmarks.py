@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.polynomials import coefficients, is_rational_in
+from abacist.solver.algebra.precise import Point, sign_of
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.tree import Add, Call, Div, Expr, Pow, Relation, Sym, addends, walk
 
@@ -92,8 +94,20 @@ def _sign_changes(part: Expr, x: Sym, letters: Mapping[Sym, float], marks: list[
     changes = np.flatnonzero(signs[:-1] * signs[1:] < 0)
     distances = np.abs(grid[changes, None] - centres).min(axis=1)
     changes = changes[np.argsort(distances)[:_MOST_PER_PART]]
+    is_doubtful = (np.abs(values[is_clear]) < 1e-6 * np.abs(terms).max(axis=0)[is_clear]) | (np.abs(grid) > 1e7)
+    kept = [k for k in changes if not is_doubtful[k] or _changes_sign(part, x, letters, grid[k : k + 2])]
+    changes = np.array(kept, int)
     # A change of sign at a known landmark is that landmark, and not a new one very close by.
     is_known = np.isin(changes, np.searchsorted(grid, [0.0, *marks]) - 1) & (np.diff(grid)[changes] < 1e-9)
     found = [0.0] * bool((is_known & (grid[changes] < 0) & (grid[changes + 1] > 0)).any())
     changes = changes[~is_known]
     return found + (narrowed(part, x, letters, grid[changes], grid[changes + 1])[0].tolist() if changes.size else [])
+
+
+def _changes_sign(part: Expr, x: Sym, letters: Mapping[Sym, float], ends: np.ndarray) -> bool:
+    """With more digits than floats have."""
+    fixed = {symbol: Fraction(value) for symbol, value in letters.items()}
+    with suppress(ArithmeticError):
+        first, second = (sign_of(Point(fixed | {x: Fraction(end)}).value(part)) for end in ends.tolist())
+        return first * second < 0
+    return False

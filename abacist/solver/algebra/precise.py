@@ -36,8 +36,7 @@ from abacist.solver.tree import (
 Value: TypeAlias = Any  # an int, a Fraction, or one of mpmath's numbers
 
 DIGITS = 120
-_MORE_DIGITS = (600, 8200)  # the last is enough for the square of the largest number that the solver holds
-_SPARE_BITS = 130  # a sum with fewer good bits than this is rounding error, and so is zero
+_MORE_DIGITS = (600, 12_000)  # the last is enough for the square of the largest number that the solver holds
 _MAX_EXACT_BITS = 100_000
 _MAX_EXACT_FACTORIAL = 5000
 _MAX_GROWTH = 10**25  # of an exponent or an angle, which costs as many digits of the result
@@ -315,7 +314,8 @@ def _exact_power(base: Value, exponent: Value) -> Value | None:
 
 
 def _noise_bits() -> int:
-    return context().prec - _SPARE_BITS
+    """A sum this much smaller than its terms is rounding error, and so is zero."""
+    return context().prec * 2 // 3
 
 
 def _is_noise(result: Value, beside: Value) -> bool:

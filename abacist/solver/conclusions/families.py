@@ -12,7 +12,7 @@ from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, rational, tidy
 from abacist.solver.algebra.periods import period_of
 from abacist.solver.algebra.polynomials import linear_parts
-from abacist.solver.algebra.precise import Point, constant_value
+from abacist.solver.algebra.precise import Point, as_root, constant_value, inexact
 from abacist.solver.algebra.sampled import sample
 from abacist.solver.algebra.signs import is_negative
 from abacist.solver.conclusions.answers import InconclusiveError, Values
@@ -94,6 +94,7 @@ def members_near(point: Expr, n: Sym, at: float) -> list[Expr]:
 def is_among(at: float, points: Iterable[Expr], n: Sym) -> bool:
     """Whether it is one of the points, or a member of one that is a family, as nearly as floats can tell."""
     for point in points:
+        point = as_root(inexact(value)) if (value := constant_value(point)) is not None else point
         counts = np.arange(-3000, 3001) if n in point.symbols else np.zeros(1)
         if parts := linear_parts(point, n):
             step, start = (sample(part, {}) for part in parts)

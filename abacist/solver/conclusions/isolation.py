@@ -170,9 +170,14 @@ def _collected(node: Expr, x: Sym) -> Expr | None:
 def _zeros_within(expr: Expr, x: Sym, stretch: Window, depth: int) -> Iterator[Expr]:
     edges = [edge.difference for edge in restrictions(expr)]
     edges += [call.argument for call in calls(expr, ["abs", "acot"], x)]
-    breaks = [point for part in (*edges, derivative(expr, x)) for point in isolated_zeros(part, x, stretch, depth + 1)]
-    inside = [point for point, value in in_order(breaks) if stretch[0] < value < stretch[1]]
     first, last = (number(Fraction(at)) if math.isfinite(at) else INFINITY if at > 0 else -INFINITY for at in stretch)
+    corners = _within([point for edge in edges for point in isolated_zeros(edge, x, stretch, depth + 1)], stretch)
+    turns = []
+    for low, high in pairwise([first, *corners, last]):
+        with suppress(UndefinedError):
+            smooth = _without_bars(expr, Point({x: simplest_between(constant_value(low), constant_value(high))}))
+            turns += isolated_zeros(derivative(smooth, x), x, stretch, depth + 1)
+    inside = _within(corners + turns, stretch)
     for point in (first, *inside, last):
         with suppress(UndefinedError):
             if (at := constant_value(point)) is not None and not _sign_at(expr, x, at):
@@ -183,6 +188,21 @@ def _zeros_within(expr: Expr, x: Sym, stretch: Window, depth: int) -> Iterator[E
             start, end = _end(expr, x, low, 1), _end(expr, x, high, -1)
             if start.sign * end.sign < 0:
                 yield _crossing(expr, x, start, end)
+
+
+def _within(points: list[Expr], stretch: Window) -> list[Expr]:
+    return [point for point, value in in_order(points) if stretch[0] < value < stretch[1]]
+
+
+def _without_bars(expr: Expr, point: Point) -> Expr:
+    """The formula that it follows between the two corners round this point."""
+
+    def change(node: Expr) -> Expr | None:
+        if isinstance(node, Call) and node.name == "abs":
+            return sign_of(point.value(node.argument)) * _without_bars(node.argument, point)
+        return None
+
+    return rewrite(expr, change)
 
 
 def _sign_at(expr: Expr, x: Sym, at: Value) -> int:

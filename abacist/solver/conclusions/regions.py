@@ -22,6 +22,7 @@ from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State
 from abacist.solver.tree import (
+    ZERO,
     Expr,
     Relation,
     Sym,
@@ -104,10 +105,14 @@ def _without_families(problem: Problem, points: list[Expr]) -> tuple[list[Expr],
             "the answer is infinitely many intervals that don't repeat. Give an interval as the domain"
         )
     length = float(constant_value(period) or 0)
-    found = in_order(_members(families, n, 0, length))
-    first = next(point for point, value in found if value >= 0)
+    # A wave that is shifted a long way is described near its shift, where the numbers are simplest.
+    origin = float(constant_value(substitute(families[0], {n: ZERO})) or 0)
+    origin = origin - length * 1e-6 if abs(origin) > 3 * length else 0
+    found = in_order(_members(families, n, origin, origin + length))
+    first = next(point for point, value in found if value >= origin)
     start = float(constant_value(first) or 0)
-    return [point for point, value in found if 0 <= value < start + length * (1 - 1e-12)] + [first + period], period
+    last = start + length - 1e-12 * (length + abs(start) / 100)
+    return [point for point, value in found if origin <= value < last] + [first + period], period
 
 
 def _members(families: Iterable[Expr], n: Sym, low: float, high: float) -> list[Expr]:

@@ -54,6 +54,10 @@ class Kind:
         """Whether a step is shown to be right. `points` remember the values of the earlier lines."""
         return claims_hold(problem, self.claims(play))
 
+    def as_asked(self, problem: Problem, conclusion: Conclusion) -> Conclusion:
+        """A last say on what any method has concluded."""
+        return conclusion
+
     def read_as(self, writer: Writer) -> str:
         """The problem as it was understood, in text or in LaTeX."""
         return writer.problem_as_read()

@@ -1,13 +1,15 @@
 """Equations, inequalities and systems."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import Point
 from abacist.solver.attention import equation_foci
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.conclusions.equations import conclude_working
+from abacist.solver.conclusions.number_sets import within_number_set
 from abacist.solver.conclusions.step_checks import keeps_direction, keeps_truth, line_claims, scales_difference
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play, start_of
@@ -48,8 +50,18 @@ class Equations(Kind):
             return keeps_direction(play)
         return all(keeps_truth(problem, play, point) for point in points)
 
+    def as_asked(self, problem: Problem, conclusion: Conclusion) -> Conclusion:
+        return within_number_set(problem, conclusion) if problem.number_set else conclusion
+
     def write(self, problem: Problem, conclusion: Conclusion) -> Written:
+        """`solutions` has every unknown, but the answer in words has only those that were asked for."""
         written = super().write(problem, conclusion)
+        if problem.asked and len(problem.unknowns) > 1:
+            places = [problem.unknowns.index(x) for x in problem.asked]
+            rows = [piece for piece in conclusion.pieces if isinstance(piece, Values)]
+            pieces = dict.fromkeys(row._replace(values=tuple(row.values[k] for k in places)) for row in rows)
+            part = super().write(replace(problem, unknowns=problem.asked), replace(conclusion, pieces=[*pieces]))
+            written = part._replace(solutions=written.solutions, decimals=written.decimals)
         is_everything = problem.is_complex and written.solutions == ["Reals"]
         return written._replace(solutions=["Complexes"]) if is_everything else written
 

@@ -10,7 +10,7 @@ from abacist.solver.algebra.terms import build, leading_coefficient
 from abacist.solver.focus import Line, Settled
 from abacist.solver.rules.base import rule
 from abacist.solver.state import Case, Move, Substitution, becomes, say
-from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, Sym, literal, number, walk
+from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, Sym, literal, number, ratio, walk
 
 
 @rule(
@@ -71,7 +71,15 @@ def _common_exponential(powers: list[Pow], x: Sym) -> Expr | None:
     for power, terms in zip(powers, varying, strict=True):
         scale = exact_log(literal(power.base) or 0, simplest_base(first)) if first else int(power.base is base)
         steps.append((multiple_of(terms, unit) or 0) * (scale or 0))
-    return Pow(base, build(scaled(unit, content(steps)))) if all(steps) else None
+    if not all(steps):
+        return None
+    # In e^(2x + 200) and e^(x + 100) the shift is worth keeping, since it would leave e^100 in every coefficient.
+    whole = expanded_terms(powers[0].exponent)
+    is_shared = all(
+        len(terms := expanded_terms(p.exponent)) == len(whole) and multiple_of(terms, whole) for p in powers
+    )
+    unit = scaled(whole, ratio(1, multiple_of(whole, unit) or 1)) if is_shared else unit
+    return Pow(base, build(scaled(unit, content(steps))))
 
 
 @rule({}, complex_numbers=True)
