@@ -3,25 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from abacist.agent.arithmetic import has_long_number, looks_guessed, strays_from
+from abacist.agent.arithmetic import has_long_number, is_precise, looks_guessed, strays_from
+from abacist.agent.doubts import impossibility
+from abacist.agent.draft import Draft
 from abacist.agent.multiple_choice import picks_from
-from abacist.agent.task import Task
-from abacist.agent.tools import Observation
+from abacist.agent.steps import Text
 from abacist.agent.tools.built_in import CodeTool
-from abacist.answers import final_answer, last_box
-from abacist.models import Message
+from abacist.answers import last_box
 from abacist.models.tags import opening_tag
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A reply that calls no tool, and the work before it."""
-
-    task: Task
-    prose: str
-    observed: Sequence[Observation]
-    ran_code: bool
-    history: Sequence[Message]
 
 
 @dataclass(frozen=True)
@@ -31,21 +20,46 @@ class Retry:
     """What the user is told."""
     prefill: str = ""
     times: int = 1
+    cause: str = ""
 
 
-_BLOCK = opening_tag(CodeTool.spec)
+_BLOCK, _BOX = opening_tag(CodeTool.spec), "\\boxed{"
 INSIST = Retry("insist", "Code mode: asking for code.", _BLOCK, times=2)
 COMPUTE = Retry("compute", "That answer rests on arithmetic done in the head. Asking to compute it.", _BLOCK)
-CHOOSE = Retry("choose", "The reply picks none of the choices. Asking for the closest.", "\\boxed{")
+VERIFY = Retry("verify", "Asking for a program that checks it.", _BLOCK)
+CHOOSE = Retry("choose", "The reply picks none of the choices. Asking for the closest.", _BOX)
 FINISH = Retry("finish", "The reply has no final answer. Asking for one.")
+REREAD = Retry("reread", "That is not what the code gave. Asking to read the result again.")
+SINGLE_OUT = Retry("single_out", "The reply boxes several values. Asking which is the answer.", _BOX)
 
 
 def code_was_run(draft: Draft) -> Retry | None:
-    return INSIST if draft.task.context.settings.mode == "code" and not draft.ran_code else None
+    return INSIST if draft.lacks_code else None
 
 
 def answer_was_computed(draft: Draft) -> Retry | None:
-    return COMPUTE if draft.task.context.settings.mode == "auto" and _guessed(draft) else None
+    task, route = draft.task, draft.task.briefing.choice
+    if task.context.settings.mode != "auto" or draft.needs_no_value:
+        return None
+    if draft.work.outputs:
+        guessed = strays_from(last_box(draft.prose) or "", draft.sources)
+    elif not route and picks_from(task.choices, draft.prose):
+        guessed = has_long_number(task.question)  # The choices are check enough on small sums.
+    elif draft.work.programs or route:
+        guessed = bool(draft.work.programs) or route != "text"
+    else:  # The way in words is compared with the other before it is asked for code.
+        guessed = task.way == "code" and looks_guessed(task.question, draft.prose, draft.sources)
+    return COMPUTE if guessed else None
+
+
+def result_was_read(draft: Draft) -> Retry | None:
+    """A small model may box what it had guessed before the code ran, or an example's answer."""
+    box = last_box(draft.prose)
+    if not (box and draft.work.outputs) or draft.task.choices or draft.needs_no_value:
+        return None
+    said = [step.text for step in draft.work.steps if isinstance(step, Text) and step.text != draft.prose]
+    guessed_before = any(last_box(text) == box for text in said) and strays_from(box, draft.work.outputs, digits=1)
+    return REREAD if guessed_before or draft.copies_an_example else None
 
 
 def choice_was_picked(draft: Draft) -> Retry | None:
@@ -53,14 +67,28 @@ def choice_was_picked(draft: Draft) -> Retry | None:
 
 
 def answer_was_given(draft: Draft) -> Retry | None:
-    return FINISH if not draft.prose or (draft.observed and final_answer(draft.prose) is None) else None
+    missing = draft.work.programs and draft.answer is None and not draft.needs_no_value
+    return FINISH if not draft.prose or missing else None
+
+
+def answer_is_one(draft: Draft) -> Retry | None:
+    return SINGLE_OUT if len(draft.boxes) > 1 and not (draft.task.choices or draft.needs_no_value) else None
+
+
+def answer_is_possible(draft: Draft) -> Retry | None:
+    if not (cause := impossibility(draft.task.question, draft.answer or "")):
+        return None
+    return Retry("impossible", f"That can't be right: {cause}. Asking again.", cause=cause)
 
 
 CHECKS: tuple[Callable[[Draft], Retry | None], ...] = (
     code_was_run,
+    result_was_read,
     answer_was_computed,
     choice_was_picked,
     answer_was_given,
+    answer_is_one,
+    answer_is_possible,
 )
 
 
@@ -69,14 +97,17 @@ def first_retry(draft: Draft, earlier: Sequence[Retry]) -> Retry | None:
     return next((retry for retry in retries if earlier.count(retry) < retry.times), None)
 
 
-def _guessed(draft: Draft) -> bool:
-    task, route = draft.task, draft.task.briefing.choice
-    results = [seen.text for seen in draft.observed if not seen.fault]
-    earlier = [message.content for message in draft.history]
-    if results:
-        return strays_from(last_box(draft.prose) or "", [*results, *earlier, task.question])
-    if not route and picks_from(task.choices, draft.prose):
-        return has_long_number(task.question)  # The choices are check enough on small sums.
-    if draft.observed or route:
-        return bool(draft.observed) or route != "text"
-    return looks_guessed(task.question, draft.prose, earlier)
+def refusal(draft: Draft, forced: bool = False) -> str | None:
+    """Why the answer is set aside, now that there will be no retry. No answer is better than one made up."""
+    if (answer := draft.answer) is None:
+        return None
+    if draft.lacks_code and not forced:
+        return "The model wrote no code, so its answer doesn't count in code mode."
+    if (forced or draft.work.programs) and draft.copies_an_example:
+        return "That is the answer to an example in the prompt, so it is set aside."
+    if cause := impossibility(draft.task.question, answer):
+        return f"That answer is set aside, since {cause}."
+    unfounded = draft.work.programs and (forced or not draft.work.outputs)
+    if unfounded and is_precise(answer) and strays_from(answer, draft.sources, digits=1):
+        return "That answer could not be computed, so it is set aside."
+    return None

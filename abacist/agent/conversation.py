@@ -7,16 +7,17 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, Self
 
-from abacist import solver
 from abacist.agent.context import Context
 from abacist.agent.loop import Attempt
 from abacist.agent.notebook import Notebook
 from abacist.agent.opening import opening
 from abacist.agent.prepare import prepare
-from abacist.agent.steps import Answer, Delta, Solved, Step, Usage
+from abacist.agent.shortcut import shortcut
+from abacist.agent.steps import Answer, Delta, Step, Usage
 from abacist.agent.strategies import STRATEGIES
 from abacist.agent.stream import Stream
 from abacist.agent.task import Task
+from abacist.agent.verdict import judge
 from abacist.cancellation import Cancellation
 from abacist.errors import ContextOverflowError, InputError, ModelError, SandboxError
 from abacist.models import Message
@@ -72,16 +73,13 @@ class Conversation:
         yield replace(step, steps=tuple(kept), seconds=round(time.monotonic() - started, 3))
 
     def _answer(self, question: str, cancellation: Cancellation) -> Generator[Step, None, None]:
-        settings = self._context.settings
-        may_solve = settings.mode == "auto" and settings.route in (None, "solve") and not self.notebook.files
-        if may_solve and solver.is_bare_problem(question):
-            solution = solver.solve(question, fallback=self._context.toolbox.wolfram)
-            if solution.status in ("solved", "no_solution"):
-                yield Solved(question, solution)
-                self.history += [Message("user", question), Message("assistant", solution.answer)]
-                yield Answer("answered", solution.answer, solution.answer, verdict="exact")
-                return
-        yield from self._ask_model(question, cancellation)
+        solved = None if self.notebook.files else (yield from shortcut(question, self.history, self._context))
+        if solved:
+            answer, work = solved
+            self.history += [Message("user", question), Message("assistant", work)]
+            yield answer
+        else:
+            yield from self._ask_model(question, cancellation)
 
     def _ask_model(self, question: str, cancellation: Cancellation) -> Iterator[Step]:
         context, task = self._context, None
@@ -92,11 +90,12 @@ class Conversation:
             native = context.model.caller().native_tools and bool(briefing.tools)
             task = Task(question, briefing, context, cancellation)
             start = Attempt(task, opening(task, self.history, self.notebook, native), self.notebook)
-            best = yield from STRATEGIES[context.settings.strategy](start)
+            attempts = yield from STRATEGIES[context.strategy](start)
         except (ModelError, SandboxError) as error:
             usage, overflowed = task.usage if task else Usage(), isinstance(error, ContextOverflowError)
             yield Answer("error", usage=usage, error=str(error), overflowed=overflowed)
             return
+        best, judgement = attempts[0], judge(attempts)
         said = task.spelled([best.transcript.question, *best.transcript.work])
         self.history += [message.without_reasoning() for message in said]
         self.notebook, outcome = best.notebook, best.candidate
@@ -106,7 +105,9 @@ class Conversation:
             outcome.text,
             usage=task.usage,
             code=outcome.code,
-            verdict=None if outcome.answer is None else "unconfirmed",
+            verdict=judgement.verdict,
+            reason=judgement.reason,
+            alternatives=judgement.alternatives,
             messages=tuple(best.messages),
             tools=tuple(briefing.specs if best.transcript.native else ()),
         )

@@ -5,15 +5,15 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 from abacist.agent import checks
+from abacist.agent.draft import Draft
 from abacist.agent.notebook import Notebook
-from abacist.agent.opening import in_tags
+from abacist.agent.opening import reopened
 from abacist.agent.scorers import Candidate
-from abacist.agent.steps import Delta, Note, Ran, Status, Step, Text, Thinking
+from abacist.agent.steps import Delta, Note, Status, Step, Text, Thinking
 from abacist.agent.stream import drain
-from abacist.agent.task import Task
-from abacist.agent.tools import Observation, run_call
+from abacist.agent.task import Task, Way
+from abacist.agent.tools import run_call
 from abacist.agent.transcript import Transcript
-from abacist.answers import final_answer, last_box
 from abacist.errors import ModelError
 from abacist.models import Call, Message, ToolSpec
 from abacist.models.caller import MIN_REPLY_TOKENS
@@ -21,6 +21,7 @@ from abacist.models.protocol import ToolsRefusedError
 from abacist.models.replies import Reply
 
 FORCED_ANSWER_SECONDS = 60
+RESAMPLE = 100
 
 
 class Attempt:
@@ -34,7 +35,7 @@ class Attempt:
         self._sample = self._replies = self._tokens = 0
         self._steps: tuple[Step, ...] = ()
         self._logprobs: tuple[float, ...] = ()
-        self._observed: tuple[Observation, ...] = ()
+        self._faults: tuple[str | None, ...] = ()
         self._retries: tuple[checks.Retry, ...] = ()
 
     def run(self) -> Generator[Step, None, Candidate]:
@@ -75,30 +76,26 @@ class Attempt:
         return reply
 
     def _run_calls(self, calls: Sequence[Call]) -> Iterator[Step]:
-        earlier_faults, faults = {seen.fault for seen in self._observed}, set()
+        before = len(self._faults)
         for call in calls:
             observation = yield from run_call(call, self.task.briefing.tools, self.notebook, self.task.cancellation)
-            self._observed += (observation,)
+            self._faults += (observation.fault,)
             self.transcript = self.transcript.add(Message("tool", observation.text, call_id=call.id))
-            faults |= {observation.fault} - {None}
-        if faults & earlier_faults:
+        faults = set(filter(None, self._faults[before:]))
+        if repeated := faults.intersection(self._faults[:before]):
             yield Note("It failed the same way twice. Asking for another way.")
+            self._sample += RESAMPLE  # The likeliest words would only be the same again.
         if faults and self.task.briefing.tools:
-            self.tell("repeated" if faults & earlier_faults else "failed")
+            self.tell("repeated" if repeated else "failed")
 
     def _run_checks(self, prose: str) -> Iterator[Step]:
-        ran_code = any(isinstance(step, Ran) for step in self._steps)
-        draft = checks.Draft(self.task, prose, self._observed, ran_code, self.transcript.history)
+        draft = Draft(self.task, prose, self.candidate, self.transcript)
         if retry := checks.first_retry(draft, self._retries):
-            self._retries += (retry,)
             yield Note(retry.note)
-            self.tell(retry.prompt, retry.prefill)
-        elif checks.code_was_run(draft):
-            yield Note("The model wrote no code, so its answer doesn't count in code mode.")
-            self._finish("no_answer", prose, None)
+            self._retry(retry)
         else:
-            answer = final_answer(prose)
-            self._finish("no_answer" if answer is None else "answered", prose, answer)
+            status: Status = "answered" if draft.answer is not None or draft.needs_no_value else "no_answer"
+            yield from self._finish(status, draft, checks.refusal(draft))
 
     def _spent_budget(self) -> str | None:
         spent = {
@@ -110,34 +107,43 @@ class Attempt:
 
     def _force_answer(self, budget: str) -> Iterator[Step]:
         yield Note(f"The {budget} budget is spent. Asking for the best answer so far.")
-        self.tell(*((checks.CHOOSE.prompt, checks.CHOOSE.prefill) if self.task.choices else ("budget",)))
-        context, before = self.task.context, self.transcript
+        self._retry(checks.CHOOSE if self.task.choices else checks.Retry("budget", ""))
+        context = self.task.context
         seconds = max(self.task.seconds_left, min(FORCED_ANSWER_SECONDS, max(context.settings.max_seconds, 10)))
         reply = yield from self._generate(max(context.max_tokens // 8, MIN_REPLY_TOKENS), seconds, may_call=False)
-        box = last_box(reply.prose)
-        if box and before.only_an_example_has(box):
-            yield Note("That is the answer to an example in the prompt, so it is set aside.")
-            self._finish("budget", "", None)
+        draft = Draft(self.task, reply.prose, self.candidate, self.transcript)
+        if (reply.cut_off or reply.message.calls) and not draft.boxes:
+            self.outcome = Candidate(self.task.question, "budget", None, reply.prose)
         else:
-            unfinished = (reply.cut_off or reply.message.calls) and box is None
-            self._finish("budget", reply.prose, None if unfinished else final_answer(reply.prose))
+            yield from self._finish("budget", draft, checks.refusal(draft, forced=True))
 
     def _call_model(self, tools: Sequence[ToolSpec], tokens: int, seconds: float) -> Generator[Step, None, Reply]:
         try:
             reply = yield from self.task.generate(self.transcript, tools, self._sample, tokens, seconds)
         except ToolsRefusedError:
-            self.transcript = in_tags(self.transcript, self.task, self.notebook)
+            self.transcript = reopened(self.transcript, self.task, self.notebook, native=False)
             reply = yield from self.task.generate(self.transcript, tools, self._sample, tokens, seconds)
         self.messages = self.task.spelled([*reply.prompt, reply.message])
         return reply
 
-    def _finish(self, status: Status, text: str, answer: str | None) -> None:
-        self.outcome = Candidate(self.task.question, status, answer, text)
+    def _finish(self, status: Status, draft: Draft, refusal: str | None) -> Iterator[Step]:
+        self.outcome = Candidate(self.task.question, status, draft.answer, draft.prose)
+        if refusal:
+            self.outcome = Candidate(self.task.question, "budget" if status == "budget" else "no_answer", None, refusal)
+            yield Note(refusal)
 
-    def tell(self, prompt: str, prefill: str = "") -> None:
-        context = self.task.context
-        text = context.prompts.render(prompt, mode=context.settings.mode, native=self.transcript.native)
+    def _retry(self, retry: checks.Retry) -> None:
+        self._retries += (retry,)
+        self.tell(retry.prompt, retry.prefill, cause=retry.cause)
+
+    def tell(self, prompt: str, prefill: str = "", **values: object) -> None:
+        text = self.task.prompt(prompt, native=self.transcript.native, **values)
         self.transcript = replace(self.transcript.add(Message("user", text)), prefill=prefill)
+
+    def reopen(self, retry: checks.Retry) -> None:
+        """Go on after the final answer, with new budgets."""
+        self.outcome, self._replies, self._tokens = None, 0, 0
+        self._retry(retry)
 
     def aside(self, prompt: str, tokens: int) -> str:
         """Have the model say something that is no part of its answer and calls no tool."""
@@ -147,10 +153,13 @@ class Attempt:
         self.transcript = self.transcript.add(Message("assistant", reply.message.content))
         return reply.prose
 
-    def branch(self, sample: int) -> "Attempt":
-        """A copy that goes its own way, in its own session."""
+    def branch(self, sample: int, way: Way | None = None) -> "Attempt":
+        """A copy that goes on alone, in its own session."""
         twin = copy.copy(self)
         twin.notebook, twin.outcome, twin._sample = self.notebook.copy(), None, sample
+        if way and way != self.task.way:
+            twin.task = replace(self.task, way=way)
+            twin.transcript = reopened(self.transcript, twin.task, twin.notebook, self.transcript.native)
         return twin
 
     def revision(self, sample: int) -> "Attempt":
@@ -162,7 +171,7 @@ class Attempt:
     @property
     def failed(self) -> bool:
         """Whether the latest call of a tool failed."""
-        return bool(self._observed) and self._observed[-1].fault is not None
+        return any(self._faults[-1:])
 
     @property
     def candidate(self) -> Candidate:

@@ -1,6 +1,5 @@
 """What the model is shown before it first replies: the system prompt, examples, history and the question."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,7 +15,6 @@ from abacist.sandbox.tables import is_table
 
 PREVIEW_LINES = 5
 PREVIEW_WIDTH = 200
-_MATHS_SCRIPTS = {"GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "FULLWIDTH", "MICRO", "SUPERSCRIPT", "MODIFIER", "SCRIPT"}
 
 
 def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: bool) -> Transcript:
@@ -35,23 +33,24 @@ def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: 
     )
 
 
-def in_tags(transcript: Transcript, task: Task, notebook: Notebook) -> Transcript:
-    """The same conversation, for a model that has turned out not to take tools natively."""
+def reopened(transcript: Transcript, task: Task, notebook: Notebook, native: bool) -> Transcript:
+    """The same conversation with its prompts written anew, for another way or another format of tools."""
     history = [*(Message("system", text) for text in transcript.instructions), *transcript.history]
-    anew = opening(task, history, notebook, native=False)
-    return replace(anew, work=task.spelled(transcript.work, keep_native=False), prefill=transcript.prefill)
+    anew = opening(task, history, notebook, native)
+    return replace(anew, work=task.spelled(transcript.work, keep_native=native), prefill=transcript.prefill)
 
 
 def _values(task: Task, native: bool) -> dict[str, Any]:
     tools = {tool.spec.tag: tool for tool in task.briefing.tools.values()}
-    return {"mode": task.context.settings.mode, "tools": tools, "native": native}
+    return {"mode": task.context.settings.mode, "tools": tools, "native": native, "way": task.way}
 
 
 def _preamble(task: Task, instructions: Sequence[str], notebook: Notebook, native: bool) -> tuple[Message, ...]:
     # Once shown, the example of a template stays, since any change here has the model read a whole chat again.
     prompts, values = task.context.prompts, _values(task, native) | {"templates": bool(notebook.definitions)}
-    system = Message("system", "\n\n".join([prompts.render("system", **values), *instructions]))
-    return (system, *map(Message.of, prompts.turns("examples", **values)))
+    text = prompts.render("system" if task.way == "code" else "reason", **values)
+    examples = prompts.turns("examples", **values) if task.way == "code" else []
+    return (Message("system", "\n\n".join([text, *instructions])), *map(Message.of, examples))
 
 
 def _question(task: Task, files: Sequence[File], native: bool) -> Message:
@@ -59,16 +58,16 @@ def _question(task: Task, files: Sequence[File], native: bool) -> Message:
     text = task.context.prompts.render(
         "question",
         question=task.question,
-        language=_language(task.question),
+        language=task.language,
         long_numbers=has_long_number(task.question),
         choices=task.choices,
         files=[{"name": file.name, "start": _first_lines(file, briefing.tables)} for file in files],
         tables=briefing.tables,
-        templates=briefing.templates,
+        templates=briefing.templates if task.way == "code" else (),
         route=briefing.choice,
         **_values(task, native),
     )
-    return Message("user", text)
+    return Message("user", f"{briefing.notice}\n\n{text}".lstrip())
 
 
 def _first_lines(file: File, tables: str) -> str:
@@ -78,10 +77,3 @@ def _first_lines(file: File, tables: str) -> str:
     start = file.data[:4096].decode("utf-8-sig", errors="replace")
     lines = [line[:PREVIEW_WIDTH] for line in start.splitlines() if line.strip()]
     return "" if "\0" in start else "\n".join(lines[:PREVIEW_LINES])
-
-
-def _language(question: str) -> str | None:
-    """`chinese`, `other`, or None if it could be English. After English examples, a small model needs telling."""
-    letters = (each for each in set(question) if each.isalpha() and not each.isascii())
-    scripts = {unicodedata.name(letter, "?").split()[0] for letter in letters} - _MATHS_SCRIPTS
-    return "chinese" if scripts == {"CJK"} else "other" if scripts else None

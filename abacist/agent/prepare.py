@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from abacist.agent.context import Context
 from abacist.agent.notebook import Notebook
 from abacist.agent.settings import AgentSettings
-from abacist.agent.steps import Offered, Routed, Step, Tables
+from abacist.agent.steps import Note, Offered, Routed, Step, Tables
 from abacist.agent.tools import Tool
 from abacist.cancellation import Cancellation
 from abacist.errors import InputError
@@ -23,6 +23,8 @@ class Briefing:
     templates: tuple[Template, ...] = ()
     tables: str = ""
     """The files' tables and columns, as the sandbox read them."""
+    notice: str = ""
+    """What was lost of the earlier questions' variables."""
 
     @property
     def specs(self) -> list[ToolSpec]:
@@ -49,7 +51,9 @@ def prepare(
         notebook.define(template.source)
     if described := _describe_tables(notebook, cancellation) if has_tables else "":
         yield Tables(described)
-    return Briefing(tools, route, tuple(templates), described)
+    if notice := notebook.take_notice() or "":
+        yield Note(notice)
+    return Briefing(tools, route, tuple(templates), described, notice)
 
 
 def _route(question: str, settings: AgentSettings, has_tables: bool) -> Routed | None:
@@ -69,6 +73,8 @@ def _route(question: str, settings: AgentSettings, has_tables: bool) -> Routed |
 
 def _describe_tables(notebook: Notebook, cancellation: Cancellation) -> str:
     result = notebook.run(tables.describe_block(notebook.files), cancellation, remember=False)
-    if result.status != "ok":
-        return "The files could not be read as tables. " + result.stderr.strip().rpartition("\n")[2]
-    return result.stdout.strip()
+    if result.status == "ok":
+        return result.stdout.strip()
+    if all(map(tables.is_table, notebook.files)):
+        raise InputError(f"No file could be read. {result.stderr.strip()[-2000:]}")
+    return f"No table could be read. {result.stderr.strip()[-2000:]}"

@@ -13,6 +13,8 @@ from abacist.agent.steps import Called, Code, Ran, Solved, Status, Step
 from abacist.answers import last_box
 from abacist.errors import InputError, SetupError
 
+_INPUTS = ("code", "problem", "input")
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -31,6 +33,27 @@ class Candidate:
         """The blocks of Python that ran without error."""
         pairs = itertools.pairwise(self.steps)
         return tuple(a.code for a, b in pairs if type(a) is Code and isinstance(b, Ran) and b.status == "ok")
+
+    @property
+    def programs(self) -> list[str]:
+        """All that was given to a tool."""
+        return [text for step in self.steps for name in _INPUTS if (text := getattr(step, name, None))]
+
+    @property
+    def outputs(self) -> list[str]:
+        """What the tools gave, where they worked."""
+        return list(filter(None, map(_output_of, self.steps)))
+
+
+def _output_of(step: Step) -> str:
+    match step:
+        case Ran(status="ok"):
+            return f"{step.stdout} {step.value or step.assigned or ''}"
+        case Solved(_, solution) if solution.answer:
+            return f"{solution.answer} {solution.approximation}"
+        case Called(status="ok"):
+            return step.output
+    return ""
 
 
 Scorer = Callable[[Candidate], float]
@@ -53,9 +76,7 @@ def logprob(candidate: Candidate) -> float:
 def execution(candidate: Candidate) -> float:
     """Favours an answer that code produced without error."""
     runs = [step for step in candidate.steps if isinstance(step, Ran)]
-    outputs = [f"{run.stdout} {run.value or run.assigned or ''}" for run in runs if run.status == "ok"]
-    outputs += [step.solution.answer for step in candidate.steps if isinstance(step, Solved)]
-    outputs += [step.output for step in candidate.steps if isinstance(step, Called) and step.status == "ok"]
+    outputs = candidate.outputs
     produced = bool(candidate.answer and outputs) and not strays_from(candidate.answer or "", outputs, digits=1)
     failures = sum(run.status != "ok" for run in runs)
     return (candidate.answer is not None) + 0.5 * bool(outputs) + produced - 0.4 * failures / max(len(runs), 1)

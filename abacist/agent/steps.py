@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from abacist.models import Finish, Message, ToolSpec
 from abacist.sandbox import Result
-from abacist.solver.solution import Solution
+from abacist.solver import CheckedWorking, Solution
 from abacist.templates import Template
 
 Status = Literal["answered", "no_answer", "budget", "error"]
@@ -76,6 +76,17 @@ class Solved(Step):
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind, "problem": self.problem} | self.solution.to_dict()
+
+
+@dataclass(frozen=True)
+class Checked(Step):
+    """The user's own working, judged line by line."""
+
+    kind = "check"
+    report: CheckedWorking
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind} | self.report.to_dict()
 
 
 @dataclass(frozen=True)
@@ -174,6 +185,16 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """An answer that other attempts reached."""
+
+    answer: str
+    attempts: int
+    difference: str
+    """Where its work parts from that of the answer that was chosen."""
+
+
+@dataclass(frozen=True)
 class Answer(Step):
     """The last step of every stream."""
 
@@ -194,16 +215,27 @@ class Answer(Step):
     """The blocks of Python that ran without error on the way to this answer, and not those of attempts that lost."""
     verdict: Verdict | None = None
     """How far the answer can be trusted. None if there is no answer."""
+    reason: str = ""
+    """For the verdict, in a few words."""
+    alternatives: tuple[Alternative, ...] = ()
     messages: tuple[Message, ...] = ()
     """What the model saw and wrote, in the attempt that gave the answer."""
     tools: tuple[ToolSpec, ...] = ()
     """Those that it was offered natively."""
+
+    @property
+    def verdict_lines(self) -> list[str]:
+        """For people to read."""
+        others = [f"Also found: {each.answer} ({each.difference})." for each in self.alternatives]
+        return [f"{self.verdict.capitalize()}: {self.reason}.", *others] if self.verdict else []
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "status": self.status,
             "answer": self.answer,
             "verdict": self.verdict,
+            "reason": self.reason,
+            "alternatives": [asdict(alternative) for alternative in self.alternatives],
             "text": self.text,
             "steps": [step.to_dict() for step in self.steps],
             "usage": asdict(self.usage),

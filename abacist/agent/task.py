@@ -1,9 +1,11 @@
 """One question, and what every attempt at it shares: the model, the clock and the bill."""
 
 import time
+import unicodedata
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, get_args
 
 from abacist.agent.context import Context
 from abacist.agent.multiple_choice import listed_choices
@@ -16,6 +18,12 @@ from abacist.models import Message, Request, ToolSpec
 from abacist.models.replies import Reply
 from abacist.models.tags import spell
 
+Way = Literal["code", "words"]
+WAYS: tuple[Way, ...] = get_args(Way)
+"""`code` has examples and templates. `words` has neither, and reasons to an answer before it writes any code."""
+
+_MATHS_SCRIPTS = {"GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "FULLWIDTH", "MICRO", "SUPERSCRIPT", "MODIFIER", "SCRIPT"}
+
 
 @dataclass
 class Task:
@@ -23,12 +31,20 @@ class Task:
     briefing: Briefing
     context: Context
     cancellation: Cancellation
+    way: Way = "code"
     _started: float = field(default_factory=time.monotonic)
     _calls: list[Usage] = field(default_factory=list)
 
     @cached_property
     def choices(self) -> list[str]:
         return listed_choices(self.question)
+
+    @cached_property
+    def language(self) -> str | None:
+        """`chinese`, `other`, or None if it could be English. A small model needs telling."""
+        letters = (each for each in set(self.question) if each.isalpha() and not each.isascii())
+        scripts = {unicodedata.name(letter, "?").split()[0] for letter in letters} - _MATHS_SCRIPTS
+        return "chinese" if scripts == {"CJK"} else "other" if scripts else None
 
     @property
     def seconds_left(self) -> float:
@@ -38,8 +54,14 @@ class Task:
     def usage(self) -> Usage:
         return sum(self._calls, Usage())
 
+    def prompt(self, name: str, **values: object) -> str:
+        """A prompt that comes after the question. It is in English, which would draw the reply into English."""
+        prompts = self.context.prompts
+        text = prompts.render(name, mode=self.context.settings.mode, **values)
+        return f"{text}\n{prompts.render('language', language=self.language)}".strip()
+
     def spelled(self, messages: Sequence[Message], keep_native: bool = True) -> tuple[Message, ...]:
-        return tuple(spell(messages, lambda text: self.context.prompts.render("result", text=text), keep_native))
+        return tuple(spell(messages, lambda text: self.prompt("result", text=text), keep_native))
 
     def generate(
         self, transcript: Transcript, tools: Sequence[ToolSpec], sample: int, tokens: int, seconds: float
@@ -50,7 +72,7 @@ class Task:
             messages=(),
             max_tokens=tokens,
             prefill=transcript.prefill,
-            logprobs=self.context.scorer is logprob and settings.strategy != "single",
+            logprobs=self.context.scorer is logprob and self.context.strategy not in ("single", "crosscheck"),
             shared=len(transcript.preamble),
             tools=tools if transcript.native else (),
             cancellation=self.cancellation,

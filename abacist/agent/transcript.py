@@ -34,12 +34,6 @@ class Transcript:
     def messages(self) -> tuple[Message, ...]:
         return (*self.preamble, *self.history, self.question, *self.work)
 
-    def only_an_example_has(self, answer: str) -> bool:
-        """A small model that has lost its way may hand in an example's boxed answer as its own."""
-        own = (*self.history, self.question, *self.work)
-        in_example = any(rf"\boxed{{{answer}}}" in message.content for message in self.preamble)
-        return in_example and not any(answer in message.content for message in own)
-
     def add(self, message: Message) -> "Transcript":
         if not (message.content or message.calls or message.role == "tool"):
             return replace(self, prefill="")

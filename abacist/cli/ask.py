@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Answer a question, computing in the sandbox where that helps."""
     try:
-        question = _read(question)
+        question = _read(question, agent.encoding)
         with open_agent(agent, sandbox) as asked, asked.stream(question, files=files or ()) as steps:
             answer = steps.answer() if as_json else show_steps(steps, save_to)
     except AbacistError as error:
@@ -41,10 +41,10 @@ def command(
     remember(question, answer)
     if as_json:
         print_json(answer.to_dict())
-    raise typer.Exit(1 if answer.answer is None else 0)
+    raise typer.Exit(1 if answer.answer is None and answer.status != "answered" else 0)
 
 
-def _read(question: str) -> str:
+def _read(question: str, encoding: str) -> str:
     if question.startswith("--") and " " not in question:
         raise InputError(f"There is no option {question}. See abacist ask --help.")
-    return read_text("-", max_characters=MAX_QUESTION_CHARACTERS) if question == "-" else question
+    return read_text("-", MAX_QUESTION_CHARACTERS, encoding) if question == "-" else question

@@ -7,13 +7,28 @@ from rich.live import Live
 from rich.padding import Padding
 from rich.syntax import Syntax
 
-from abacist.agent.steps import Answer, Called, Code, Critique, Delta, Note, Ran, Solved, Step, Text, Thinking, Votes
+from abacist.agent.steps import (
+    Answer,
+    Called,
+    Checked,
+    Code,
+    Critique,
+    Delta,
+    Note,
+    Ran,
+    Solved,
+    Step,
+    Text,
+    Thinking,
+    Votes,
+)
 from abacist.cli.console import out, printable, show_error, show_line
 from abacist.cli.result_view import show_result
 from abacist.cli.solution_view import show_solution
 from abacist.errors import CancelledError
 
 _ENDINGS = {"no_answer": "No final answer.", "budget": "No final answer within the budget."}
+_COLOURS = {"disputed": "red", "unconfirmed": "yellow"}
 
 
 def show_steps(steps: Iterable[Step], folder: Path) -> Answer:
@@ -59,6 +74,8 @@ class _View:
                 out.print()
             case Solved(_, solution):
                 show_solution(solution)
+            case Checked(report):
+                show_line(report.text)
             case Note(text):
                 show_line(f"· {text}", "yellow")
             case Critique(text):
@@ -97,12 +114,14 @@ def _highlighted(code: str, language: str = "python") -> Padding:
 
 
 def _show_answer(answer: Answer) -> None:
-    usage = answer.usage
+    usage, colour = answer.usage, _COLOURS.get(answer.verdict or "", "green")
     if answer.error:
         show_error(answer.error)
-    elif answer.answer is None:
+    elif answer.answer is None and answer.status in _ENDINGS:
         show_line(f"\n{_ENDINGS[answer.status]}", "yellow")
-    elif usage.model_calls:  # Otherwise the solver has just shown it.
-        show_line(f"\nAnswer: {answer.answer}", "bold green")
+    elif answer.answer and usage.model_calls:  # Otherwise the solver has just shown it.
+        show_line(f"\nAnswer: {answer.answer}", f"bold {colour}")
+    for line in answer.verdict_lines:
+        show_line(line, colour)
     tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out" if usage.model_calls else "0 tokens"
     show_line(f"{tokens}, {answer.seconds:.1f} s", "dim")

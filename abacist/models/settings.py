@@ -28,7 +28,8 @@ JsonObject = (NoDecode, BeforeValidator(_from_json))
 class ModelSettings(Settings):
     model: str | None = Field(
         None,
-        description=f"local:NAME, local:FOLDER, local:FILE.gguf, or an endpoint's model. Default: {DEFAULT_MODEL}.",
+        description="local:NAME, local:FOLDER, local:FILE.gguf, local:OWNER/REPO/FILE.gguf, or an endpoint's model. "
+        f"Default: {DEFAULT_MODEL}.",
     )
     think: bool = Field(False, description="Let the embedded model think before it replies, which is slow.")
     temperature: float | None = Field(
@@ -58,7 +59,7 @@ class ModelSettings(Settings):
     )
 
     engine: Literal["auto", "llama", "torch"] = Field(
-        "auto", description="What runs the embedded model. auto takes llama.cpp where there is no GPU."
+        "auto", description="What runs the embedded model. auto takes llama.cpp unless PyTorch suits it better."
     )
     precision: Precision = Field("q4_k_m", description="The embedded model's weights on llama.cpp.")
     threads: int | None = Field(None, ge=1, le=1024, description="Threads for the embedded model. Default: all cores.")

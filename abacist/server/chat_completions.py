@@ -116,7 +116,7 @@ class Completion:
 
     @property
     def _outcome(self) -> dict[str, Any]:
-        return {"abacist": {"status": self._answer.status, "answer": self._answer.answer}}
+        return {"abacist": {name: value for name, value in self._answer.to_dict().items() if name in schemas.OUTCOME}}
 
 
 class StopCutter:

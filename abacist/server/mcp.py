@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent, ToolAnnotations
 from pydantic import Field
 
+from abacist.agent.shortcut import working
 from abacist.agent.steps import Answer, Delta, Ran
 from abacist.agent.transcript import cut_middle
 from abacist.errors import AbacistError
@@ -71,12 +72,12 @@ class _Tools:
         """Solve an equation, inequality, system or calculus problem exactly, in checked steps. Takes text or LaTeX."""
         with _told_to_caller():
             solution = await self._service.solve(problem, unknowns=unknowns, domain=domain, variable=variable)
-        content: list[ContentBlock] = [_text(narration.working(solution))]
+        content: list[ContentBlock] = [_text(working(solution))]
         return CallToolResult(content=content, structured_content=solution.to_dict(), is_error=not solution.answer)
 
     async def ask(self, question: schemas.Problem, context: Context, files: Files = []) -> CallToolResult:  # noqa: B006
         """Hand a maths question in words to Abacist's own model, which reasons, computes and shows its work."""
-        narrator, told = narration.Narrator(images=False), []
+        narrator, told = narration.Narrator(images=False, ends_with_verdict=True), []
         with _told_to_caller(), _reporting_progress(context):
             stream = self._service.conversation(files=[file.read() for file in files]).stream(question, last=True)
             async with aclosing(self._service.follow(stream)) as steps:
@@ -86,7 +87,7 @@ class _Tools:
         if step.error:
             raise ToolError(step.error)
         plots = [plot for each in step.steps if isinstance(each, Ran) for plot in narration.plots(each)]
-        summary = {"status": step.status, "answer": step.answer, "text": step.text}
+        summary = {name: value for name, value in step.to_dict().items() if name in schemas.OUTCOME}
         return CallToolResult(content=[_text("".join(told)), *_images(plots)], structured_content=summary)
 
 

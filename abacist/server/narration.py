@@ -2,27 +2,22 @@
 
 import re
 
-from abacist.agent.steps import Answer, Called, Code, Critique, Delta, Note, Ran, Solved, Step, Text, Votes
+from abacist.agent.shortcut import working
+from abacist.agent.steps import Answer, Called, Checked, Code, Critique, Delta, Note, Ran, Solved, Step, Text, Votes
 from abacist.agent.transcript import cut_middle
 from abacist.sandbox import File, Result
-from abacist.solver import Solution
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 OUTPUT_CHARACTERS = 8000
 
 _INLINE_IMAGE = re.compile(r"!\[plot\]\(data:image/\w+;base64,[\w+/=]*\)")
-_NO_STEPS = {
-    "sympy": "The rules gave out, so this answer is SymPy's, without steps.",
-    "numeric": "Found numerically, without steps.",
-    "wolfram": "This answer is Wolfram|Alpha's, without steps.",
-}
 
 
 class Narrator:
     """Gives the text that each step adds, so the whole reads the same whether or not it is streamed."""
 
-    def __init__(self, *, images: bool) -> None:
-        self._images = images
+    def __init__(self, *, images: bool, ends_with_verdict: bool = False) -> None:
+        self._images, self._ends_with_verdict = images, ends_with_verdict
         self._begun = False
         self._streamed = ""
         self._last_words = ""
@@ -60,10 +55,16 @@ class Narrator:
                 return "\n\n".join([fenced(output_of(step), "output"), *images])
             case Solved(_, solution):
                 return fenced(working(solution), "text")
+            case Checked(report):
+                return fenced(report.text, "text")
             case Note() | Critique() | Votes():
                 return "> " + remark(step).replace("\n", "\n> ")
-            case Answer() if step.text != self._last_words:  # It is the solver's, or an earlier attempt's.
-                return step.text
+            case Answer():
+                # Programs read the end of a reply, so the closing words are said again after a verdict.
+                verdict = "\n".join(f"> {line}" for line in step.verdict_lines)
+                if step.text != self._last_words or step.verdict in ("confirmed", "disputed"):
+                    return f"{verdict}\n\n{step.text}".strip()
+                return verdict if self._ends_with_verdict else ""
         return ""
 
 
@@ -84,19 +85,6 @@ def output_of(result: Result, limit: int = OUTPUT_CHARACTERS) -> str:
     files = "Files: " + ", ".join(file.name for file in result.files) if result.files else ""
     parts = (cut_middle(part.rstrip(), limit) for part in (result.stdout, value, result.stderr, files) if part)
     return "\n".join(parts) or "(no output)"
-
-
-def working(solution: Solution) -> str:
-    """Plain lines, from the problem as it was read to the answer."""
-    steps = [f"{number}. {step.reason}\n   {step.result}" for number, step in enumerate(solution.steps, 1)]
-    answer = solution.answer and f"Answer: {solution.answer}"
-    lines = [solution.read_as, *steps, answer, solution.approximation, *caveats(solution), solution.error]
-    return "\n".join(filter(None, lines)) or "Not solved."
-
-
-def caveats(solution: Solution) -> list[str]:
-    lines = [*solution.notes, _NO_STEPS.get(solution.method or "", "") if solution.answer else ""]
-    return [line for line in lines if line]
 
 
 def plots(result: Result) -> list[File]:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from abacist.agent import Usage
 from abacist.agent.conversation import MAX_QUESTION_CHARACTERS
-from abacist.agent.settings import Mode, Route
-from abacist.agent.steps import Status
+from abacist.agent.settings import Mode, Route, Strategy
+from abacist.agent.steps import Alternative, Status, Verdict
 from abacist.sandbox import File
 from abacist.sandbox.result import Status as BlockStatus
 from abacist.sandbox.session import MAX_CODE_CHARACTERS, MAX_GIVEN_FILES
@@ -17,6 +17,8 @@ from abacist.templates.template import MAX_SOURCE_CHARACTERS, Template, read_tem
 MAX_MESSAGES = 2000
 MAX_EQUATIONS = 100
 MAX_TEMPLATES = 20
+OUTCOME = ("status", "answer", "verdict", "reason", "alternatives", "text")
+"""The fields of an answer that go with a reply in text."""
 
 # A length limit also makes pydantic refuse half characters, which JSON can spell but no model or file can hold.
 Text = Annotated[str, Field(max_length=MAX_CODE_CHARACTERS)]
@@ -69,7 +71,7 @@ class Question(WithFiles):
     )
     mode: Mode | None = None
     route: Route | None = None
-    strategy: Literal["single", "vote", "refine", "search"] | None = None
+    strategy: Strategy | None = None
     stream: bool = Field(False, description="Send the steps as events. `Accept: text/event-stream` does the same.")
 
     def read_templates(self) -> list[Template]:
@@ -141,7 +143,7 @@ class Result(BaseModel):
 class Step(BaseModel):
     """Its other fields follow from its kind.
 
-    The kinds are route, templates, tables, text, thinking, code, result, sql, solve, tool, note, critique and votes.
+    The kinds: route, templates, tables, text, thinking, code, result, sql, solve, check, tool, note, critique, votes.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -151,11 +153,16 @@ class Step(BaseModel):
 class Answer(BaseModel):
     status: Status
     answer: str | None
+    verdict: Verdict | None
+    reason: str
+    alternatives: list[Alternative]
     text: str
     steps: list[Step]
     usage: Usage
     seconds: float
     error: str | None
+    messages: list[dict[str, Any]]
+    tools: list[dict[str, Any]]
 
 
 class Session(BaseModel):

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from abacist import solver
 from abacist.agent import Agent, Answer, Conversation, Step, Stream
 from abacist.agent.conversation import MessageLike
+from abacist.cancellation import Cancellation
 from abacist.sandbox import File, Result, Sandbox
 from abacist.server.sessions import KeptSession, Sessions
 from abacist.server.settings import ServerSettings
@@ -55,9 +57,6 @@ class Service:
         context = context.with_settings(**{name: value for name, value in choices.items() if value is not None})
         return Conversation(replace(context, catalog=TemplateCatalog(templates)), history, files)
 
-    def agent_with(self) -> Self:
-        return self
-
     async def follow(self, stream: Stream) -> AsyncGenerator[Step, None]:
         async with aclosing(self.work.steps(self._questions, stream)) as steps:
             async for step in steps:
@@ -71,13 +70,9 @@ class Service:
 
     async def run(self, code: str, files: Sequence[File] = ()) -> Result:
         """Run one block in a fresh session."""
-        session = self.sandbox.session(files, single_block=True)
-
-        def run_and_close() -> Result:
-            with session:
-                return session.run(code)
-
-        return self._counted(await self.work.run(self._blocks, run_and_close, session.close))
+        cancellation = Cancellation()
+        job = partial(self.sandbox.run, code, files, cancellation=cancellation)
+        return self._counted(await self.work.run(self._blocks, job, cancellation.request))
 
     async def run_in(self, session: KeptSession, code: str, fresh: bool = False) -> Result:
         return self._counted(await self.work.run(session.lane, lambda: session.run(code, fresh), session.interrupt))

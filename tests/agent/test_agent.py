@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from abacist import Agent
-from abacist.agent.saved_chat import load_chat, save_chat
 from abacist.errors import ContextOverflowError, InputError, ModelError
 from abacist.models import Finish, Piece
 from abacist.sandbox import File
@@ -51,9 +50,9 @@ def test_text_streams_before_its_step(make):
 
 
 def test_variables_last_within_a_question_only(make):
-    agent, model = make("<CODE>x = 21</CODE>", "<CODE>2 * x</CODE>", DONE, "<CODE>x</CODE>", DONE, mode="code")
+    agent, model = make("<CODE>y = 21</CODE>", "<CODE>2 * y</CODE>", DONE, "<CODE>y</CODE>", DONE, mode="code")
     agent.ask("First?")
-    assert "x = 21" in model.told(1) and "42" in model.told(2)
+    assert "y = 21" in model.told(1) and "42" in model.told(2)
     agent.ask("Second?")
     assert "NameError" in model.told(4)
 
@@ -91,7 +90,7 @@ def test_code_mode_insists(make):
 
 def test_hard_arithmetic_in_the_head_gets_one_request(make):
     agent, model = make("It is \\boxed{7006000.5}")
-    assert agent.ask("What is 1234 times 5678?").answer == "7006000.5"
+    assert agent.ask("What do 1234 bolts at 5678 yen cost?").answer == "7006000.5"
     assert len(model.requests) == 2 and "<CODE>" in model.told()
 
 
@@ -99,7 +98,7 @@ def test_an_answer_that_the_code_did_not_give_is_sent_back(make):
     agent, _ = make(
         "<CODE>1234 * 5678</CODE>", "Half of it is \\boxed{3503327}", "<CODE>7006652 // 2</CODE>", "3503326"
     )
-    assert agent.ask("What is half of 1234 times 5678?").answer == "3503326"
+    assert agent.ask("What do half of 1234 bolts at 5678 yen cost?").answer == "3503326"
 
 
 def test_the_model_can_call_the_solver(make):
@@ -233,41 +232,8 @@ def test_bad_input_is_refused(make, arguments):
 def test_a_prompt_can_be_replaced(make, tmp_path):
     (tmp_path / "System.md").write_bytes(b"\xef\xbb\xbfBe brief in {{ mode }} mode.\r\n")
     agent, model = make(DONE, prompts=tmp_path)
-    agent.ask("{{ 7 * 7 }}?")
-    assert (model.requests[0].messages[0].content, model.told()) == ("Be brief in auto mode.", "{{ 7 * 7 }}?")
+    agent.ask("{{ mode }}?")
+    assert (model.requests[0].messages[0].content, model.told()) == ("Be brief in auto mode.", "{{ mode }}?")
     (tmp_path / "System.md").write_text("{% if %}")
     with pytest.raises(InputError, match=r"System\.md"):
         make(DONE, prompts=tmp_path)[0].ask("Well?")
-
-
-def test_a_saved_chat_comes_back_with_its_variables_and_files(make, tmp_path):
-    agent, model = make("<CODE>x = 21</CODE>", "\\boxed{21}", "<CODE>x * int(open('n').read())</CODE>", DONE)
-    with agent.conversation(files=[File("n", b"2")]) as chat:
-        chat.ask("Remember it.")
-        save_chat(chat, tmp_path / "chat.json")
-    with load_chat(agent, tmp_path / "chat.json") as chat:
-        chat.ask("Double it.")
-    assert "42" in model.told() and "Remember it." in str(model.requests[-1].messages)
-
-
-def test_chat_format_1_opens(make, tmp_path):
-    saved = {
-        "format": "abacist-chat",
-        "version": 1,
-        "messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}],
-        "blocks": ["x = 1"],
-        "files": [{"name": "n", "media_type": "text/plain", "base64": "Mg=="}],
-    }
-    (path := tmp_path / "chat.json").write_text(json.dumps(saved))
-    chat = load_chat(make()[0], path)
-    assert (len(chat.history), chat.notebook.blocks, chat.notebook.files[0].data) == (2, ["x = 1"], b"2")
-    path.write_text(json.dumps(saved | {"version": 2}))
-    with pytest.raises(InputError, match="Upgrade"):
-        load_chat(make()[0], path)
-
-
-def test_saving_leaves_other_files_alone(make, tmp_path):
-    (path := tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(InputError, match="not a saved chat"):
-        save_chat(make()[0].conversation(), path)
-    assert path.read_text() == "mine"

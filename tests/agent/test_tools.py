@@ -70,6 +70,14 @@ def test_every_sample_and_a_loaded_chat_have_the_tables(make, tmp_path):
         assert {step.value for step in chat.ask("Again?").steps if step.kind == "result"} == {"2"}
 
 
+def test_no_model_is_asked_if_no_file_can_be_read(make):
+    agent, model = make(DONE)
+    chinese = "地区,销量\n北京,42\n".encode("gbk")
+    with pytest.raises(InputError, match="--encoding"):
+        agent.ask("Total?", files=[File("sales.csv", chinese)])
+    assert not model.requests
+
+
 def test_a_function_is_a_tool(make):
     agent, model = make(
         "<EXCHANGE_RATE>GBP/JPY</EXCHANGE_RATE>", "<exchange_rate> EUR/USD", "\\boxed{1.25}", tools=[exchange_rate]
@@ -86,8 +94,8 @@ def test_the_question_recalls_the_tables_and_the_users_tools(make):
     agent, model = make(DONE, DONE, tools=[exchange_rate])
     agent.ask("How much in all?", files=[SALES])
     agent.ask("How much is it?")
-    assert "<SQL>" in model.told(0) and "not from its file" in model.told(0)
-    assert "<EXCHANGE_RATE>" in model.told(1) and "SQL" not in model.told(1)
+    assert "uses the DataFrame" in model.told(0)
+    assert "<EXCHANGE_RATE>" in model.told(1) and "DataFrame" not in model.told(1)
 
 
 def test_a_tool_is_loaded_from_a_file(make, tmp_path):

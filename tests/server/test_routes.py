@@ -68,7 +68,7 @@ def test_a_callers_mode_holds_for_that_call_alone(client, script):
 
 
 def test_an_installation_without_the_embedded_model_says_what_to_set(docker_sandbox, monkeypatch):
-    monkeypatch.setattr("abacist.models.loading.find_spec", lambda _: None)
+    monkeypatch.setattr("abacist.models.local.find_spec", lambda _: None)
     with serving(None, docker_sandbox) as client:
         reply = client.post("/ask", json={"question": "Six sevens?"})
     assert reply.status_code == 503

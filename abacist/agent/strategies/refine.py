@@ -6,7 +6,7 @@ from abacist.agent.loop import Attempt
 from abacist.agent.steps import Critique, Note, Step
 
 
-def refine(start: Attempt) -> Generator[Step, None, Attempt]:
+def refine(start: Attempt) -> Generator[Step, None, list[Attempt]]:
     task, best = start.task, start
     with start.notebook:
         yield from start.run()
@@ -26,4 +26,4 @@ def refine(start: Attempt) -> Generator[Step, None, Attempt]:
         else:
             sample += 1  # The likeliest words would only bring the same revision again.
             yield Note("The revision scores lower, so the earlier answer stands.")
-    return best
+    return [best]

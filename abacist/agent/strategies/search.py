@@ -45,7 +45,7 @@ class _Reasoning:
         return f"branch {self.tried.index(state) + 1}" if state in self.tried else "the question"
 
 
-def search(start: Attempt) -> Generator[Step, None, Attempt]:
+def search(start: Attempt) -> Generator[Step, None, list[Attempt]]:
     task, game = start.task, _Reasoning(start.task)
     start.notebook.release()  # A branch must not wait for a container that its own question holds.
     tree = Search(game, start, selection="uct", to_the_end=False, seed=task.context.settings.seed)
@@ -60,4 +60,4 @@ def search(start: Attempt) -> Generator[Step, None, Attempt]:
     best = max(game.tried, key=promise, default=start)
     yield Note(f"Taking {game.name(best)}.")
     yield from best.run()  # If no branch got to the end, the most promising goes on alone.
-    return best
+    return [best]

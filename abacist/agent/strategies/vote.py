@@ -5,10 +5,10 @@ from collections.abc import Generator
 from abacist.agent.loop import Attempt
 from abacist.agent.steps import Note, Step, Votes
 from abacist.agent.strategies.together import together
-from abacist.answers import same_answer
+from abacist.agent.verdict import grouped
 
 
-def vote(start: Attempt) -> Generator[Step, None, Attempt]:
+def vote(start: Attempt) -> Generator[Step, None, list[Attempt]]:
     task = start.task
     start.notebook.release()  # A sample must not wait for a container that its own question holds.
     finished: list[Attempt] = []
@@ -19,32 +19,20 @@ def vote(start: Attempt) -> Generator[Step, None, Attempt]:
             finished.append(attempt)
             yield Note(f"Sample {len(finished)}")
             yield from steps
-            _join_group(groups, attempt)
+        groups = grouped(finished)
         if task.seconds_left <= 0:
             break
 
     most = max(map(len, groups), default=0)
     leaders = [group for group in groups if len(group) == most] or [finished]
-    tally = {str(group[0].candidate.answer): len(group) for group in sorted(groups, key=len, reverse=True)}
+    tally = {str(group[0].candidate.answer): len(group) for group in groups}
     yield Votes(tally, len(finished), most / len(finished))
-    if len(leaders) == 1:
-        return leaders[0][0]
-    return max(
-        (attempt for group in leaders for attempt in group), key=lambda each: task.context.scorer(each.candidate)
-    )
+    tied = [attempt for group in leaders for attempt in group]
+    best = tied[0] if len(leaders) == 1 else max(tied, key=lambda each: task.context.scorer(each.candidate))
+    return sorted(finished, key=lambda each: each is not best)
 
 
 def _could_settle(counts: list[int], left: int) -> int:
     """The fewest further samples that could put the lead out of reach. Zero if it already is."""
     first, second, *_ = [*sorted(counts, reverse=True), 0, 0]
     return min(left, max(0, (second + left - first) // 2 + 1))
-
-
-def _join_group(groups: list[list[Attempt]], attempt: Attempt) -> None:
-    if (answer := attempt.candidate.answer) is None:
-        return
-    for group in groups:
-        if same_answer(answer, group[0].candidate.answer or ""):
-            group.append(attempt)
-            return
-    groups.append([attempt])

@@ -3,8 +3,8 @@
 import gradio as gr
 
 from abacist import solver
+from abacist.agent.shortcut import caveats
 from abacist.errors import AbacistError
-from abacist.server.narration import caveats
 from abacist.server.page.figures import sides_picture, tree_picture
 from abacist.server.page.markup import DELIMITERS, block, escape, maths
 from abacist.server.service import Service

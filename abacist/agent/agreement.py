@@ -1,0 +1,28 @@
+"""Whether two attempts reached the same answer."""
+
+import re
+from decimal import Decimal
+
+from abacist.agent.arithmetic import numbers_in, only_value
+from abacist.answers import same_answer
+from abacist.answers.equality import matches
+
+
+def agree(a: str, b: str) -> bool:
+    """They may round differently, or one may give a share as a percentage."""
+    return same_answer(a, b) or any(_rounds_to(x, y) or _rounds_to(y, x) for x, y in ((a, b), (_share(a), _share(b))))
+
+
+def _share(answer: str) -> str:
+    if "%" not in answer or only_value(answer) is None or len(numbers := numbers_in(answer)) != 1:
+        return answer
+    return f"{'-' if re.match(r'[^0-9]*-', answer) else ''}{numbers[0].scaleb(-2):f}"
+
+
+def _rounds_to(fine: str, rough: str) -> bool:
+    """One digit in common is no agreement, and neither is a short whole number, which may be a count."""
+    if only_value(rough) is None or len(numbers := numbers_in(rough)) != 1:
+        return False
+    _, digits, exponent = numbers[0].as_tuple()
+    step = Decimal(1).scaleb(int(exponent))
+    return len(digits) >= (2 if step < 1 else 4) and matches(fine, rough, float(step) * 0.505)

@@ -1,0 +1,198 @@
+"""Verdicts, crosscheck, and the checks that need no model."""
+
+import pytest
+
+from abacist import Agent, Sandbox
+from abacist.agent.agreement import agree
+from abacist.agent.doubts import impossibility, unused_numbers
+from tests.scripted import ScriptedModel
+
+QUESTION = "A shop has 12 crates of 7 pears, and 4 go bad. What is left?"
+
+
+def is_second_way(request):
+    return request.messages[0].content.startswith("You answer maths questions. Reason")
+
+
+def ways(code, words, program=None):
+    """The first way runs `code`, and the second says `words` and then runs `program`. The lists go by sample."""
+
+    def reply(request):
+        last, sample = request.messages[-1].content, request.seed
+        if last.startswith("<RESULT>"):
+            return f"\\boxed{{{last.split()[1]}}}"
+        if not is_second_way(request):
+            return f"<CODE>print({code[sample]})</CODE>"
+        return f"<CODE>print({program[sample]})</CODE>" if "program" in last else f"\\boxed{{{words[sample]}}}"
+
+    return reply
+
+
+def test_two_ways_that_agree_confirm_and_do_not_see_each_other(make):
+    agent, model = make(ways(["12 * 7 - 4"], [80]), strategy="crosscheck")
+    answer = agent.ask(QUESTION)
+    assert (answer.answer, answer.verdict, answer.alternatives, len(model.requests)) == ("80", "confirmed", (), 3)
+    assert [message.content for message in model.requests[-1].messages[1:]] == [QUESTION]
+    assert answer.code == ("print(12 * 7 - 4)",)
+
+
+def test_a_slip_in_the_reasoning_is_mended_by_its_program(make):
+    answer = make(ways(["12 * 7 - 4"], [81], ["7 * 12 - 4"]), strategy="crosscheck")[0].ask(QUESTION)
+    assert (answer.answer, answer.verdict, answer.usage.model_calls) == ("80", "confirmed", 5)
+
+
+def test_ways_that_differ_are_disputed_and_say_where_they_part(make):
+    reply = ways(["12 * 7", "12 * 7"], [80, 80], ["12 * 7 - 4"])
+    shown = make(reply, strategy="crosscheck")[0].ask(QUESTION).to_dict()
+    assert (shown["answer"], shown["verdict"]) == ("80", "disputed")
+    assert shown["alternatives"] == [
+        {"answer": "84", "attempts": 2, "difference": "its code leaves out the question's 4"}
+    ]
+
+
+def test_three_against_one_confirm(make):
+    reply = ways(["12 * 7", "12 * 7 - 4"], [80, 80], ["12 * 7 - 4"])
+    answer = make(reply, strategy="crosscheck")[0].ask(QUESTION)
+    assert (answer.answer, answer.verdict, answer.reason) == ("80", "confirmed", "3 of 4 independent ways agree")
+
+
+def test_samples_of_one_way_confirm_nothing(make):
+    assert make(ways(["12 * 7 - 4"] * 5, []), strategy="vote")[0].ask(QUESTION).verdict == "unconfirmed"
+
+
+def test_crosscheck_keeps_a_chats_variables_on_a_pool_of_one():
+    replies = ["<CODE>y = 80; y</CODE>", "\\boxed{80}", "\\boxed{80}", "<CODE>y + 1</CODE>", "\\boxed{81}"]
+    with Sandbox(backend="docker", pool_size=1) as sandbox:
+        chat = Agent(ScriptedModel(*replies), sandbox=sandbox, strategy="crosscheck").conversation()
+        chat.ask(QUESTION)
+        assert [step.value for step in chat.ask("And one more?").steps if step.kind == "result"] == ["81"]
+
+
+def test_the_default_strategy():
+    assert Agent().context.strategy == "crosscheck"
+    assert (
+        Agent("any", base_url="http://127.0.0.1:1").context.strategy == Agent(mode="text").context.strategy == "single"
+    )
+
+
+@pytest.mark.parametrize(
+    ("replies", "reason"),
+    [
+        (["\\boxed{80}"], "nothing was computed"),
+        (["<CODE>12 * 7 - 4</CODE>", "\\boxed{90}"], "no result shows this answer"),
+        (["<CODE>12 * 7  # less 4</CODE>", "\\boxed{84}"], "no code used the question's 4"),
+        (["<CODE>12 * 7 - 4</CODE>", "\\boxed{80}"], "worked out in one way only"),
+    ],
+)
+def test_one_attempt_is_unconfirmed_with_its_doubt(make, replies, reason):
+    answer = make(*replies)[0].ask(QUESTION)
+    assert (answer.verdict, answer.reason) == ("unconfirmed", reason)
+
+
+def test_an_impossible_answer_is_asked_for_again_and_then_set_aside(make):
+    question = "What is the probability of two heads?"
+    assert make("\\boxed{-2}", "\\boxed{1/4}")[0].ask(question).answer == "1/4"
+    answer = make("\\boxed{-2}")[0].ask(question)
+    assert (answer.status, answer.answer, answer.verdict) == ("no_answer", None, None)
+
+
+@pytest.mark.parametrize("budget", [{"max_steps": 1}, {"max_steps": 8}])
+def test_a_value_that_could_not_be_computed_is_not_made_up(make, budget):
+    answer = make("<CODE>1/0</CODE>", "Beta is \\boxed{1.05}", **budget)[0].ask("What is beta?")
+    assert answer.answer is None and "1.05" not in answer.text
+
+
+def test_an_earlier_guess_does_not_beat_the_result(make):
+    agent, model = make("I think \\boxed{70}.\n<CODE>12 * 7 - 4</CODE>", "\\boxed{70}", "\\boxed{80}")
+    assert agent.ask(QUESTION).answer == "80" and "result again" in model.told()
+
+
+def test_of_two_boxes_the_last_is_not_simply_taken(make):
+    both = "The mean is \\boxed{5} and the median \\boxed{4}."
+    assert make(both, "\\boxed{5}")[0].ask("What is the mean?").answer == "5"
+    assert make(both)[0].ask("What are the mean and median?").answer == "5, 4"
+    assert make("\\boxed{0.25}, which is \\boxed{25\\%}")[0].ask("What share?").usage.model_calls == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "replies"),
+    [
+        ("Plot 252 squares.", ["<CODE>plt.plot([1, 4, 9])</CODE>", "Here are all 252. \\boxed{252}"]),
+        ("Hello!", ["Hello. I can do 2 things."]),
+        ("Explain step 2.", ["It adds 3 to both sides."]),
+        ("What is the interest on 5000?", ["At what rate, and is it for 1 year?"]),
+    ],
+)
+def test_an_ending_that_needs_no_value(make, question, replies):
+    answer = make(*replies, strategy="crosscheck")[0].ask(question)
+    assert (answer.status, answer.answer, answer.verdict) == ("answered", None, None)
+    assert answer.usage.model_calls == len(replies)
+
+
+def test_a_chinese_question_is_reminded_of_its_language_to_the_end(make):
+    agent, model = make("<CODE>1/0</CODE>", "<CODE>42</CODE>", "\\boxed{42}")
+    agent.ask("小明有六袋糖，每袋七颗，一共多少？")
+    assert all(model.told(call).endswith("请用中文回答。") for call in range(3))
+
+
+def test_the_solver_is_exact_and_a_follow_up_sees_its_steps(make):
+    agent, model = make("It takes 3 from both sides.")
+    with agent.conversation() as chat:
+        solved = chat.ask("Solve 2x + 3 = 11")
+        assert (solved.verdict, solved.usage.model_calls) == ("exact", 0)
+        chat.ask("Explain step 2")
+        assert f"2. {solved.steps[0].solution.steps[1].reason}" in model.requests[0].messages[-2].content
+        assert chat.ask("And for n = 20?").usage.model_calls
+    assert agent.ask("Solve 2x + 3 = 11", [{"role": "system", "content": "Reply in French."}]).usage.model_calls
+
+
+def test_working_is_checked_with_no_model(make):
+    answer = make()[0].ask("Check my working: (x+3)^2 = 25, so x+3 = 5, so x = 2")
+    assert (answer.verdict, answer.to_dict()["steps"][0]["first_wrong"]) == ("exact", 2) and "-8" in answer.answer
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("0.45", "0.4498", True),
+        ("24.89%", "0.24888", True),
+        ("-24.9%", "-0.2489", True),
+        ("1/3", "0.333", True),
+        ("$1,199.10", "1199.10105", True),
+        ("275513", "275513.31", True),
+        ("0.45", "0.46", False),
+        ("0.5", "0.4998", False),
+        ("12", "11.6", False),
+        ("-0.45", "0.4498", False),
+        ("4.5 km", "4.52 m", False),
+        ("4264827", "4264828", False),
+        ("A", "B", False),
+    ],
+)
+def test_agreement(a, b, expected):
+    assert agree(a, b) is agree(b, a) is expected
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "impossible"),
+    [
+        ("Find the probability that it rains.", "1.2", True),
+        ("Find the probability that it rains.", "45%", False),
+        ("Find the probability that it rains.", "1.6e-25", False),
+        ("Find the probability that it rains.", "7/5", True),
+        ("The probability of a win is 0.2. What is the expected gain?", "12", False),
+        ("What is the probability density at 0?", "3.9", False),
+        ("下雨的概率是多少？", "-0.1", True),
+        ("How many buses are needed for 130 people?", "2.6", True),
+        ("How many people come on average?", "2.6", False),
+        ("How many hours does it take?", "2.6", False),
+        ("What is the mean?", "nan", True),
+    ],
+)
+def test_impossibility(question, answer, impossible):
+    assert bool(impossibility(question, answer)) is impossible
+
+
+def test_a_number_may_be_used_at_another_scale():
+    question = "In 2020, $32,100 grew by 2% for 8 years. Give the 95% bound to 3 decimal places."
+    assert unused_numbers(question, ["32_100 * 1.02**8, norm.ppf(0.975)"]) == []
