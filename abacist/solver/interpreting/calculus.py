@@ -129,7 +129,7 @@ def read_limit_or_sum(request: Request, expr: Expr) -> Problem:
     draft = Problem("sum", ((expr,),), (first.variable,), first.variable, positive=positive)
     is_sequence = "sequence" in request.instruction.nouns or "_" in request.function
     if "converges" in request.tasks:
-        request.has("question")
+        request.has("question", "classify")
     if isinstance(first, Limit):
         return replace(draft, kind="limit", number_set="integer" if is_sequence else "")
     if "converges" in request.tasks and "value" not in request.tasks:

@@ -86,7 +86,7 @@ def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
     variables = variables or (likely_variable([expr]),)
     if kind != "critical_points" and (len(variables) > 1 or (Sym("y") in letters and Sym("y") not in variables)):
         raise InputError("Give a function of one variable.")
-    classify = kind == "critical_points" and request.has("question")
+    classify = kind == "critical_points" and request.has("classify")
     interval = request.take_bounds(variables[0])
     if task == "inverse":
         _take_exclusions(request, expr)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from abacist.solver.notation.layouts import MAX_NESTING
 from abacist.solver.notation.source import Source
 from abacist.solver.notation.tokens import ENDS_A_VALUE, Token
 
-MAX_NESTING = 30
 
 _ENDS_A_SIDE = frozenset(["REL", "_AND", "_OR"])
 _STARTS_AN_EQUATION = frozenset(["NUMBER", "NAME", "FUNC", "ROOT", "FRAC", "_OPEN", "_BAR_OPEN"])

@@ -8,6 +8,7 @@ from abacist.solver.notation.names import NAME
 from abacist.solver.notation.source import Source
 
 MAX_MATRIX_SIDE = 30
+MAX_NESTING = 30
 ARROW = r"(?:-+>|\\(?:to|rightarrow|longrightarrow)(?![A-Za-z]))"
 SIDE = r"(?:\^\s*[({]?\s*(?P<raised>[-+])\s*[)}]?|(?P<side>[-+]))"
 
@@ -56,6 +57,8 @@ def closing(text: str, start: int) -> int | None:
         depth += -1 if bracket[1] else 1
         if not depth:
             return bracket.start()
+        if depth > MAX_NESTING:
+            break
     return None
 
 

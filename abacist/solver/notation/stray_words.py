@@ -4,60 +4,78 @@ A word may be the name of a quantity, as in `price * 1.2 = 60`, but only where t
 """
 
 from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
 
 from abacist.solver.notation import names
-from abacist.solver.notation.tokens import ENDS_A_VALUE, Run, Token, Tokenizer
+from abacist.solver.notation.tokens import ENDS_A_VALUE, Token, Tokenizer
 
 _BEFORE_A_FACTOR = ENDS_A_VALUE | {"_BAR"}
 _STARTS_A_FACTOR = frozenset(
     ["NUMBER", "FRACTION", "NAME", "CONSTANT", "FUNC", "ROOT", "FRAC", "BINOM", "_OPEN", "_BAR", "MATRIX"]
 ) | {"DERIVE", "RATE", "DIFFERENTIAL", "_INTEGRAL", "LIMIT", "SUM"}
+_USUAL_PRODUCTS = frozenset(["bh", "lw", "lwh", "mgh", "mv", "gt", "kx", "rh", "rt"])
 _NOTHING = Token("", "", -1, -1)
+
+
+class _Place(NamedTuple):
+    """Where a run of letters stands, with the token before it and the two after."""
+
+    last: Token
+    start: int
+    end: int
+    following: Token
+    after: Token
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether a space, and no operator, joins it to a neighbour."""
+        return (self.last.kind in _BEFORE_A_FACTOR and self.last.end < self.start) or (
+            self.following.kind in _STARTS_A_FACTOR and self.end < self.following.start
+        )
 
 
 def refuse_words(tokenizer: Tokenizer) -> None:
     tokens, source = tokenizer.tokens, tokenizer.source
-    uses = Counter(token.text for token in tokens if token.kind == "NAME")
-    for run in tokenizer.runs:
-        if len(run.text) < 2 or run.text in tokenizer.declared or names.is_known(run.text.lower()):
-            continue
+    runs = [run for run in tokenizer.runs if len(run.text) > 1 and run.text not in tokenizer.declared]
+    uses = Counter(token.text for token in tokens if token.kind == "NAME") if runs else Counter()
+    for run in runs:
         own = tokens[run.start : run.stop]
         letters = [token.text for token in own if token.kind == "NAME"]
-        last = tokens[run.start - 1] if run.start else _NOTHING
-        following, after = [*tokens[run.stop : run.stop + 2], _NOTHING, _NOTHING][:2]
-        if not letters:
+        if not letters or names.is_known(run.text.lower()):
             continue
-        if letters == [run.text]:
-            if following.kind == "_OPEN" and following.start == own[-1].end:
-                raise source.error(f"I don't know a function called {run.text!r}. For a product, write *", own[0].start)
-            is_stray = _is_stray_name(own[0], last, following, uses)
-        else:
-            is_loose = (last.kind in _BEFORE_A_FACTOR and last.end < own[0].start) or (
-                own[-1].end < following.start
-                and (following.kind in _STARTS_A_FACTOR or (following.kind == "SIGN" and following.end == after.start))
-            )
-            is_stray = is_loose and not _is_surely_product(run, letters, uses)
-        if is_stray:
-            hint = "" if letters == [run.text] else ". For a product, write *"
-            raise source.error(f"I can't read the word {run.text!r}{hint}", own[0].start)
+        following, after = [*tokens[run.stop : run.stop + 2], _NOTHING, _NOTHING][:2]
+        place = _Place(tokens[run.start - 1] if run.start else _NOTHING, own[0].start, own[-1].end, following, after)
+        if letters != [run.text]:
+            if _is_stray_product(run.text, letters, place, uses):
+                raise source.error(f"I can't read the word {run.text!r}. For a product, write *", place.start)
+        elif following.kind == "_OPEN" and following.start == place.end:
+            raise source.error(f"I don't know a function called {run.text!r}. For a product, write *", place.start)
+        elif _is_stray_name(run.text, place, uses):
+            raise source.error(f"I can't read the word {run.text!r}", place.start)
 
 
-def _is_stray_name(word: Token, last: Token, following: Token, uses: Counter[str]) -> bool:
-    has_coefficient = last.kind == "NUMBER" and last.end == word.start
-    if (last.kind in ENDS_A_VALUE and not has_coefficient) or following.kind in _STARTS_A_FACTOR - {"_BAR"}:
+def _is_stray_name(word: str, place: _Place, uses: Counter[str]) -> bool:
+    last, following = place.last, place.following
+    has_coefficient = last.kind == "NUMBER" and last.end == place.start
+    if place.is_loose or (last.kind in ENDS_A_VALUE and not has_coefficient):
         return True
-    if following.kind == "_BAR":
-        return last.kind not in ("_BAR", "SIGN", "TIMES", "OVER") or word.end < following.start
-    # In `hello -3x = 6` the sign could do without the word.
+    if following.kind in _STARTS_A_FACTOR - {"_BAR"}:
+        return True
+    # In `hello - 3x = 6` the sign could do without the word.
     could_go = following.kind == "SIGN" and last.kind not in ("SIGN", "TIMES") and not has_coefficient
-    return could_go and uses[word.text] == 1 and any(len(name) == 1 for name in uses)
+    return could_go and uses[word] == 1 and any(len(name) == 1 for name in uses)
 
 
-def _is_surely_product(run: Run, letters: list[str], uses: Counter[str]) -> bool:
-    if names.looks_like_word(run.text):
+def _is_stray_product(run: str, letters: list[str], place: _Place, uses: Counter[str]) -> bool:
+    """Letters that only a space joins to the rest need some sign that they are no word."""
+    is_before_sign = place.following.kind == "SIGN" and place.end < place.following.start
+    if names.looks_like_word(run):
+        return place.is_loose or (is_before_sign and place.last is _NOTHING and place.following.text == "-")
+    if not place.is_loose and not (is_before_sign and place.following.end == place.after.start and len(run) > 2):
         return False
-    if len(run.text) == 2 or run.text == "abc":
-        return True
-    return all(letter in "xyzt" or len(letter) > 1 or uses[letter] > letters.count(letter) for letter in letters) or (
-        len(letters) == 1 and letters[0].isupper()
-    )
+    if all(letter in "xyzt" or len(letter) > 1 or uses[letter] > letters.count(letter) for letter in letters):
+        return False
+    is_in_order = all(0 < ord(second) - ord(first) <= 2 for first, second in pairwise(run))  # as in 4 ac
+    is_formula = place.following.kind == "_POW" or place.last.kind == "CONSTANT" or not run[1:].islower()
+    return not (is_in_order or (is_formula and len(letters) <= 2) or run in _USUAL_PRODUCTS)

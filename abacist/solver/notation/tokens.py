@@ -111,10 +111,10 @@ class Tokenizer:
 
     def run(self) -> list[Token]:
         text = self.source.text
-        self._has_differentials = bool(
-            re.search(r"∫|\bint|\bInt|\bdx\b.*\bd[yt]\b|dy\b.*[-+=].*dx\b|dx\b.*[-+=].*dy\b", text)
-        )
-        self._has_trig = bool(re.search("sin|tan|sec|cos(?!t)", text))
+        marks = set(re.findall(r"d([xyt])\b", text))
+        self._has_differentials = bool(re.search(r"∫|\b[iI]nt", text)) or ("x" in marks and len(marks) > 1)
+        # Beside sin t, "cost" is cos t.
+        self._has_trig = bool(re.search(r"(?:sin|tan|sec) ?t\b|\bt\b|\bdt\b", text))
         self._scan()
         return self.tokens
 
