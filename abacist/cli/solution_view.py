@@ -1,5 +1,7 @@
 """A `Solution` as readable maths in the terminal, or as LaTeX."""
 
+import re
+
 from rich.text import Text
 from rich.tree import Tree
 
@@ -7,23 +9,36 @@ from abacist.cli.console import out, printable, show_error, show_line
 from abacist.solver import SearchNode, Solution
 
 _METHODS = {
-    "sympy": "The rules gave out, so this answer is SymPy's, without steps.",
+    "sympy": "This answer is SymPy's, checked independently, without steps.",
     "numeric": "Found numerically, without steps.",
     "wolfram": "This answer is Wolfram|Alpha's, without steps.",
 }
+# For the tasks that the maths alone doesn't show.
+_HEADINGS = {
+    "evaluate": "Evaluate ",
+    "simplify": "Simplify ",
+    "expand": "Expand ",
+    "expand_log": "Expand ",
+    "factor": "Factor ",
+    "divide": "Divide ",
+    "condense_log": "Condense ",
+    "partial_fractions": "Partial fractions of ",
+}
+_MATRIX = re.compile(r"\[\[([^\[\]]*(?:\], \[[^\[\]]*)+)\]\]")
+_BETWEEN_ENTRIES = re.compile(r", (?![^(]*\))")
 
 
 def show_solution(solution: Solution) -> None:
     if solution.status == "invalid":
         show_error(solution.error or "The problem could not be read.")
         return
-    show_line(solution.read_as, "bold")
+    _show_maths(_HEADINGS.get(solution.task or "", "") + solution.read_as, "bold")
     for note in solution.notes:
         show_line(note, "dim")
     out.print()
     for number, step in enumerate(solution.steps, 1):
         show_line(f"{number:>3}. {step.reason}", "cyan")
-        show_line(f"       {step.result}")
+        _show_maths(f"       {step.result}")
     if solution.steps:
         out.print()
     _show_answer(solution)
@@ -45,11 +60,33 @@ def _show_answer(solution: Solution) -> None:
     if solution.status == "unsolved":
         show_line(solution.error or "I couldn't solve this.", "yellow")
         return
-    show_line(f"Answer: {solution.answer}", "bold green")
+    _show_maths(f"Answer: {solution.answer}", "bold green")
     if solution.approximation:
         show_line(f"        {solution.approximation}")
     if solution.method in _METHODS:
         show_line(_METHODS[solution.method], "yellow")
+
+
+def _show_maths(text: str, style: str = "") -> None:
+    """With each matrix as a grid, if they fit side by side."""
+    blocks = [_grid(part) if index % 2 else [part] for index, part in enumerate(_MATRIX.split(text))]
+    height = max(map(len, blocks))
+    lines = [""] * height
+    for block in blocks:
+        blank, above = " " * len(block[0]), (height - len(block)) // 2
+        padded = [blank] * above + block + [blank] * height
+        lines = [line + part for line, part in zip(lines, padded, strict=False)]
+    for line in lines if len(lines[0]) <= out.width else [text]:
+        show_line(line.rstrip(), style)
+
+
+def _grid(inside: str) -> list[str]:
+    rows = [_BETWEEN_ENTRIES.split(row) for row in inside.split("], [")]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+    edges = ["⎡⎤", *["⎢⎥"] * (len(rows) - 2), "⎣⎦"]
+    return [
+        left + "  ".join(map(str.rjust, row, widths)) + right for row, (left, right) in zip(rows, edges, strict=True)
+    ]
 
 
 def _branch(node: SearchNode) -> Tree:

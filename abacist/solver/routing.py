@@ -152,7 +152,7 @@ def _asks_for_nothing(request: Request, problem: Problem) -> bool:
         )
     if problem.kind in ("simplify", "matrix") and not request.tasks and not request.functions:
         return problem.kind == "simplify" or subject.kinds <= {"Matrix", "Num", "Neg"}
-    is_fraction = isinstance(subject, Div) or problem.rounding
+    is_fraction = "Div" in subject.kinds or problem.rounding
     return (
         problem.kind in ("evaluate", "simplify") and not problem.values and _is_one_thing(subject) and not is_fraction
     )

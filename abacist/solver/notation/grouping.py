@@ -8,7 +8,6 @@ from abacist.solver.notation.layouts import MAX_NESTING
 from abacist.solver.notation.source import Source
 from abacist.solver.notation.tokens import ENDS_A_VALUE, Token
 
-
 _ENDS_A_SIDE = frozenset(["REL", "_AND", "_OR"])
 _STARTS_AN_EQUATION = frozenset(["NUMBER", "NAME", "FUNC", "ROOT", "FRAC", "_OPEN", "_BAR_OPEN"])
 _WIDE_GAP = re.compile(r"\s\s|[\t&$]|quad")
@@ -188,7 +187,7 @@ def _fault_at(third: Token, second: Token, last: Token, token: Token, following:
     is_script = second.kind in ("_POW", "_SUB") or (second.kind, third.kind) == ("SIGN", "_POW")
     is_exponential = (last.kind, following.kind) == ("NAME", "_POW")
     match last.kind, token.kind:
-        case "PERCENT", "NUMBER" | "_OPEN" | "FRACTION":
+        case "PERCENT", "NUMBER" | "_OPEN" | "FRACTION" if token.kind != "_OPEN" or second.end < last.start:
             return "% is read as per cent, so an operator is missing after it", last.start
         case "NUMBER" | "NAME", "NUMBER" if not is_script and not is_exponential:
             return "An operator is missing before this number", token.start
