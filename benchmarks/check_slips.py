@@ -53,7 +53,7 @@ def listed(clauses: Sequence[Sequence[Relation]]) -> list[tuple[Relation, ...]]:
 
 def differs(line: str, slipped: str, solution: Solution) -> bool:
     """False if the two may mean the same."""
-    unknowns = [*map(Sym, solution.unknowns)]
+    unknowns = tuple(map(Sym, solution.unknowns))
     try:
         if solution.task == "equations":
             first, second = (read_clauses(each, unknowns) for each in (line, slipped))

@@ -9,7 +9,7 @@ from abacist.errors import InputError
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import constant_value
-from abacist.solver.checking.report import Judgement
+from abacist.solver.checking.report import DEFINITION, FOLLOWS, ROUNDED, Judgement
 from abacist.solver.checking.rounding import is_rounding_error
 from abacist.solver.checking.slips import name_slip
 from abacist.solver.checking.statements import read_parts
@@ -44,7 +44,6 @@ CHAIN_TASKS = frozenset(
 )
 LABEL = re.compile(r"\s*(?:[A-Za-z](?P<primes>'*)(?:\([a-z]\))?|d(?P<rate>[a-z])/d[a-z])\s*=(?![=>])")
 _CONSTANT = re.compile(r"[Cck]_?\d?")
-_FOLLOWS = Judgement("follows")
 
 
 @dataclass
@@ -75,7 +74,7 @@ class ChainWork:
         items = self._items(claim[label.end() :] if label and is_named else claim.lstrip("=≈ "))
         if label and name and is_named and self._is_definition(label, name, items):
             self.meanings[name] = items[0]
-            yield Judgement("given", "A definition.")
+            yield DEFINITION
             return
         if label and is_named and self.problem.kind == "derivative" and label["primes"] and number > 1:
             self._differentiate_to(len(label["primes"]))
@@ -143,12 +142,12 @@ class ChainWork:
         found = equivalent(first, second, given=given, is_complex=self.problem.is_complex)
         if found.verdict is not Verdict.NO:
             return (
-                _FOLLOWS
+                FOLLOWS
                 if found
                 else Judgement("unjudged", "I found no value at which both are defined, so I can't compare them.")
             )
         if self._is_rounded(first, second):
-            return Judgement("follows", "It is right to the places shown.")
+            return ROUNDED
         slip = "" if self.is_antiderivative else name_slip(substitute(before[1], self.meanings), second)
         at = ", ".join(show(equation(x, value)) for x, value in found.witness.items())
         old, new = (_as_number(substitute(side, found.witness)) for side in (first, second))
@@ -168,17 +167,17 @@ class ChainWork:
             if any(side.leaves > 1 and "oo" in side.kinds for side in (first, second)):
                 return Judgement("unjudged", "Infinity is not a number, so I can't do arithmetic on it.")
             return (
-                _FOLLOWS
+                FOLLOWS
                 if first is second
                 else Judgement("wrong", f"The value of {shown[0]} is {show(first)}, not {show(second)}.")
             )
         if self.problem.kind == "row_reduce":
             return (
-                _FOLLOWS
+                FOLLOWS
                 if same_row_space(first, second)
                 else Judgement("wrong", f"No row operations on {shown[0]} give this.")
             )
-        return _FOLLOWS if same_value(first, second) else Judgement("wrong", f"It is not equal to {shown[0]}.")
+        return FOLLOWS if same_value(first, second) else Judgement("wrong", f"It is not equal to {shown[0]}.")
 
     def _is_rounded(self, first: Expr, second: Expr) -> bool:
         """What comes out exactly in as many places as were written isn't rounded, but wrong."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from abacist.errors import InputError
 from abacist.solver.checking.chains import CHAIN_TASKS, LABEL
-from abacist.solver.checking.slips import scale_between
+from abacist.solver.checking.rearranging import scale_between
 from abacist.solver.checking.statements import read_parts
 from abacist.solver.checking.typed import RELATION_SIGN, TypedLine, has_words, read_line, without_numbering
 from abacist.solver.equivalence import equivalent

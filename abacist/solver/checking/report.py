@@ -16,6 +16,11 @@ class Judgement(NamedTuple):
     reason: str = ""
 
 
+FOLLOWS = Judgement("follows")
+ROUNDED = Judgement("follows", "It is right to the places shown.")
+DEFINITION = Judgement("given", "A definition.")
+
+
 @dataclass(frozen=True)
 class CheckedLine:
     """`given` is for the problem, a definition or a remark, which have nothing to check."""

@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from abacist.solver.algebra.precise import Point, Value, inexact
-from abacist.solver.tree import Expr, Num, Sym, substitute, walk
+from abacist.solver.checking.statements import Statement
+from abacist.solver.checking.track import Track
+from abacist.solver.tree import Expr, Num, Relation, Sym, substitute, walk
+
+_LATER_SLACK = 5  # in the last place, for what is worked out from a rounded number
 
 
 def last_place(value: Fraction) -> Fraction:
@@ -17,7 +21,7 @@ def last_place(value: Fraction) -> Fraction:
 
 def is_rounding_error(gap: Expr, values: Mapping[Sym, Value], slack: int = 1) -> bool:
     """Whether changing each decimal in `gap` by less than 1 in its last place could make it 0."""
-    decimals = {node for node in walk(gap) if isinstance(node, Num) and isinstance(node.value, Fraction)}
+    decimals = _decimals(gap)
     try:
         point = Point(dict(values))
         size = inexact(point.value(gap))
@@ -25,3 +29,31 @@ def is_rounding_error(gap: Expr, values: Mapping[Sym, Value], slack: int = 1) ->
         return bool(abs(size) < slack * sum(abs(inexact(point.value(each)) - size) for each in nudged))
     except ArithmeticError:
         return False
+
+
+def unrounded(track: Track, line: Statement) -> Statement:
+    """What the line would say if each decimal that is near a root of the lines before were that root."""
+    if not any(map(_decimals, line.relations)):
+        return line
+    places = [place for place in track.places(track.problem, track.latest)[0] if place.is_isolated]
+    if not line.is_solved(track.unknowns):  # on the way to a short decimal there is nothing to round
+        places = [place for place in places if not all(map(_is_short, place.values.values()))]
+
+    def exact(relation: Relation) -> Relation:
+        slack = _LATER_SLACK if track.is_rounded else 1
+        near = [place for place in places if is_rounding_error(relation.difference, place.values, slack)]
+        gaps = {place: abs(inexact(Point(place.values).gap(relation))) for place in near}
+        if not gaps or not all(gaps.values()):
+            return relation
+        error = substitute(relation.difference, dict(min(gaps, key=gaps.__getitem__).trees))
+        return Relation(relation.op, relation.left, relation.right + error)
+
+    return line.with_clauses([[*map(exact, clause)] for clause in line.clauses])
+
+
+def _decimals(expr: Expr) -> set[Num]:
+    return {node for node in walk(expr) if isinstance(node, Num) and isinstance(node.value, Fraction)}
+
+
+def _is_short(value: Value) -> bool:
+    return isinstance(value, int | Fraction) and not 1000 % value.denominator

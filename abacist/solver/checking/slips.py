@@ -1,14 +1,12 @@
 """Naming a usual slip. Each is made on purpose to the line before, to see whether the student's line comes out."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, outer_derivative, with_derivatives_done
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.polynomials import split_coefficient
-from abacist.solver.algebra.precise import Point, divide, equal, sign_of
-from abacist.solver.conclusions.samples import plain_points
+from abacist.solver.checking.rearranging import scale_between
 from abacist.solver.equivalence import equivalent
 from abacist.solver.notation.printing import show
 from abacist.solver.tree import (
@@ -36,17 +34,6 @@ from abacist.solver.tree import (
 
 _MOST_TRIES = 150
 Variant = tuple[Expr, str]
-
-
-def scale_between(first: Relation, second: Relation) -> int:
-    """1 or -1 if one's difference between sides is the other's times a positive or negative number, and otherwise 0."""
-    scales = []
-    for values in plain_points(first.symbols | second.symbols):
-        with suppress(ArithmeticError):
-            point = Point(values, complex_allowed=True)
-            scales.append(divide(point.gap(first), point.gap(second)))
-    is_fixed = len(scales) > 1 and scales[0] and all(equal(scales[0], other) for other in scales[1:])
-    return sign_of(scales[0]) if is_fixed else 0
 
 
 def name_slip(before: Expr, after: Expr) -> str:

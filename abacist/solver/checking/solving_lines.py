@@ -6,21 +6,24 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from abacist.errors import InputError
-from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.polynomials import degree_in
 from abacist.solver.algebra.precise import Point
-from abacist.solver.checking.comparison import FOLLOWS, Track, failure, is_rearranged
+from abacist.solver.checking.comparison import false_solution, judge_step
+from abacist.solver.checking.evidence import failure
 from abacist.solver.checking.points import Place
-from abacist.solver.checking.report import Judgement
+from abacist.solver.checking.rearranging import is_rearranged
+from abacist.solver.checking.report import DEFINITION, FOLLOWS, ROUNDED, Judgement
 from abacist.solver.checking.rounding import is_rounding_error
+from abacist.solver.checking.side_conditions import is_domain, judge_condition
 from abacist.solver.checking.statements import Statement, read_clauses, read_parts, split_chain
+from abacist.solver.checking.track import Track
 from abacist.solver.checking.typed import TypedLine
 from abacist.solver.notation.printing import show
 from abacist.solver.problem import Problem
-from abacist.solver.tree import TRIG, ZERO, Expr, Pow, Relation, Sym, equation, substitute, walk
+from abacist.solver.tree import TRIG, Expr, Pow, Relation, Sym, equation, substitute, walk
 
-DEFINITION = Judgement("given", "A definition.")
+_LOOK_AHEAD = 30  # claims, in which another case may turn up
 _COUNTERS = frozenset(map(Sym, "nkm"))
 
 
@@ -64,7 +67,7 @@ class SolvingWork:
         """The line that gives the answer, and what is false in it."""
         if len(self.track.lines) > 1 and self.is_finished:
             for number, answer in self._answers():
-                if fault := self.track.false_solution(answer, self.conditions):
+                if fault := false_solution(self.track, answer, self.conditions):
                     return number, fault
         return None
 
@@ -78,7 +81,7 @@ class SolvingWork:
         for number, line in reversed(self.track.lines[1:-1]):
             if len(self.problem.unknowns) > 1 or not line.is_equation or not answers[0][1].clauses:
                 break
-            places = [p for p in self.track.places(line, answers[-1][1])[0] if line.holds(p.values)]
+            places = self.track.where(line, answers[-1][1])
             if any(each.holds(place.values) for place in places for _, each in answers):
                 break
             answers += [(number, line)] if line.is_solved(self.problem.unknowns) else []
@@ -94,9 +97,8 @@ class SolvingWork:
     def _read(self, claim: str) -> Statement:
         named = re.match(r"\s*([^\W\d]) ?[=≈]", claim)
         is_own = named and Sym(named[1]) not in self.letters
-        statement = Statement(
-            read_clauses(claim, [Sym(named[1])] if named and is_own else self.problem.unknowns, self.problem.is_complex)
-        )
+        unknowns = (Sym(named[1]),) if named and is_own else self.problem.unknowns
+        statement = Statement(read_clauses(claim, unknowns, self.problem.is_complex))
         is_periodic = any(not each.kinds.isdisjoint(TRIG) for each in self.track.problem.relations)
         counters = (statement.symbols - self.letters - {*self.meanings}) & _COUNTERS if is_periodic else set()
         return replace(statement, counter=next(iter(counters), None), is_complex=self.problem.is_complex)
@@ -109,8 +111,8 @@ class SolvingWork:
         return found
 
     def _judge_claim(self, number: int, claim: str, later_claims: list[str]) -> Judgement:
-        typed, later = self._read(claim), self._readable(later_claims)
-        if self._define(typed):
+        typed, later = self._read(claim), self._readable(later_claims[:_LOOK_AHEAD])
+        if later_claims and self._define(typed):  # at the very end it would be an answer, with the wrong letter
             return DEFINITION
         if len(new := typed.symbols - self.letters - {*self.meanings}) == 1:
             self._guess_meaning(next(iter(new)), [typed, *later])
@@ -125,77 +127,25 @@ class SolvingWork:
         return self._judge_step(number, line, cases)
 
     def _judge_step(self, number: int, line: Statement, later: list[Statement]) -> Judgement:
-        before = self.track.latest
-        is_aside = bool(line.relations) and all(each.op != "=" for each in line.relations)
-        if is_aside and self.track.problem.is_equation and not self._is_same_set(before, line):
+        track = self.track
+        has_no_equation = bool(line.relations) and all(each.op != "=" for each in line.relations)
+        may_be_condition = has_no_equation and (track.problem.is_equation or (later and is_domain(track, line)))
+        if may_be_condition and not track.are_same_set(track.latest, line):
             return self._judge_condition(line)
-        if is_aside and later and self._is_domain(line) and not self._is_same_set(before, line):
-            return self._judge_condition(line)
-        if (
-            line.is_equation
-            and not self.track.problem.is_equation
-            and (later or self.boundary or not line.is_solved(self.problem.unknowns))
-            and not (line.is_solved(self.problem.unknowns) and self._is_same_set(before, line))
-        ):
-            return self._judge_boundary(number, line, later)
+        if line.is_equation and not track.problem.is_equation:
+            is_answer = not (later or self.boundary) or track.are_same_set(track.latest, line)
+            if not (is_answer and line.is_solved(track.unknowns)):
+                return self._judge_boundary(number, line, later)
         if self.boundary and not line.clauses and later:
-            return self.boundary.judge(number, line, later)
-        judgement = self.track.judge(number, line, later)
+            return judge_step(self.boundary, number, line, later)
+        judgement = judge_step(track, number, line, later)
         if judgement.verdict == "follows":
             self.conditions = []
         return judgement
 
-    def _is_same_set(self, first: Statement, second: Statement) -> bool:
-        places, is_complete = self.track.places(first, second)
-        return is_complete and all(first.holds(p.values) == second.holds(p.values) for p in places)
-
-    def _domain(self) -> Statement:
-        limits = [limit for each in self.track.problem.relations for limit in restrictions(each)]
-        return Statement((tuple(limits),))
-
-    def _is_domain(self, line: Statement) -> bool:
-        """Whether it says where the problem is defined, or is one of the conditions for that."""
-        domain = self._domain()
-        wholes = [domain, *(domain.with_clauses([[each]]) for each in domain.relations)] if domain.relations else []
-        if any(self._is_same_set(whole, line) for whole in wholes):
-            return True
-        parts = [line.with_clauses([[each]]) for each in line.relations] if len(line.clauses) == 1 else []
-        poles = [p for p in self.track.places(domain)[0] if p.is_isolated and not domain.holds(p.values)]
-        return bool(parts) and all(
-            any(not part.holds(p.values) for p in poles)
-            if part.relations[0].op == "!="
-            else any(self._is_same_set(whole, part) for whole in wholes)
-            for part in parts
-        )
-
     def _judge_condition(self, line: Statement) -> Judgement:
-        """A condition beside the working must be true of every solution, and must come from somewhere."""
-        track = self.track
-        places = track.places(track.problem, track.latest, line)[0]
-        barred = [place for place in places if not line.holds(place.values)]
-        if lost := [place for place in barred if track.problem.holds(place.values)]:
-            return Judgement("wrong", f"This rules out {lost[0]}, which solves line 1.")
         self.conditions.append(line)
-        if self._is_domain(line):
-            return Judgement("follows", "The problem is defined only there.")
-        rejects = [place for place in barred if any(each.holds(place.values) for _, each in track.lines)]
-        sides = [
-            Statement(((Relation(">=", side, ZERO),),))
-            for _, each in track.lines
-            for r in each.relations
-            for side in r.children
-            if side.symbols
-        ]
-        if (rejects and len(track.lines) > 1) or any(self._is_same_set(side, line) for side in sides):
-            return FOLLOWS
-        if (
-            len(track.lines) == 1
-            and len(track.unknowns) == 1
-            and line.is_solved(track.unknowns)
-            and (domain := self._domain()).relations
-        ):
-            return Judgement("wrong", f"The problem is defined where {' and '.join(map(show, domain.relations))}.")
-        return Judgement("unjudged", "It is true of every solution, but I can't see where it comes from.")
+        return judge_condition(self.track, line)
 
     def _judge_boundary(self, number: int, line: Statement, later: list[Statement]) -> Judgement:
         """An equation among inequalities finds where the two sides are equal."""
@@ -203,14 +153,10 @@ class SolvingWork:
             at, latest = self.track.lines[-1]
             equations = latest.with_clauses([[equation(*each.children)] for each in latest.relations if each.symbols])
             self.boundary = Track([(at, equations)], self.track.unknowns, self.track.interval)
-        judgement = self.boundary.judge(number, line, [each for each in later if each.is_equation])
-        if judgement.verdict == "wrong" and self._is_same_set(self.track.latest, line):
-            return self.track.judge(number, line, later)
-        return (
-            judgement._replace(reason=f"For the boundary points: {judgement.reason}")
-            if judgement.verdict == "wrong"
-            else judgement
-        )
+        judgement = judge_step(self.boundary, number, line, [each for each in later if each.is_equation])
+        if judgement.verdict == "wrong" and self.track.are_same_set(self.track.latest, line):
+            return judge_step(self.track, number, line, later)
+        return judgement
 
     def _judge_arithmetic(self, line: Statement) -> Judgement | None:
         """A statement about numbers alone is side work, unless the unknown has just cancelled out."""
@@ -221,7 +167,7 @@ class SolvingWork:
         if line.holds({}):
             return None if has_cancelled and len(self.problem.unknowns) == 1 else FOLLOWS
         if all(each.op == "=" and is_rounding_error(each.difference, {}) for each in line.relations):
-            return Judgement("follows", "It is right to the places shown.")
+            return ROUNDED
         if has_cancelled or not self.meanings:
             return None
         return Judgement("wrong", f"{failure(line, Place(()))}.")
@@ -259,7 +205,7 @@ class SolvingWork:
         ]
         powers = [Pow(node.base, x) for node in nodes if isinstance(node, Pow) and not node.base.symbols]
         for meaning in dict.fromkeys([*nodes, *powers, *(tidy(1 / node) for node in nodes if node.leaves < 4)]):
-            own = (each for each in lines[:4] if each.symbols == {letter})
+            own = (each for each in lines[:4] if each.symbols - self.letters == {letter})
             if any(is_rearranged(before, each.substituted({letter: meaning})) for each in own):
                 self.meanings[letter] = meaning
                 return
@@ -275,5 +221,5 @@ class SolvingWork:
         if self.inner is None or self.inner.unknowns != (letter,):
             self.inner = Track([(number, line)], (letter,))
             return FOLLOWS
-        judgement = self.inner.judge(number, line, [each for each in later if each.symbols == {letter}])
+        judgement = judge_step(self.inner, number, line, [each for each in later if each.symbols == {letter}])
         return FOLLOWS if "root is lost" in judgement.reason or not line.is_equation else judgement

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, product
 
 from abacist.errors import InputError
@@ -100,7 +100,8 @@ def read_parts(text: str, is_complex: bool = False) -> list[list[Expr]]:
     return [[substitute(part, constants) for part in clause] for clause in parse(Source.of(text)).clauses]
 
 
-def read_clauses(text: str, unknowns: Sequence[Sym], is_complex: bool = False) -> tuple[Clause, ...]:
+@lru_cache(maxsize=256)
+def read_clauses(text: str, unknowns: tuple[Sym, ...], is_complex: bool = False) -> tuple[Clause, ...]:
     """Also reads what only answers use: ±, lists of roots, intervals, pairs, and "no solution"."""
     text = re.sub(r"\\(?:left|right)\b|\\[,;! ]|\\quad", " ", _ANY_INTEGER.sub("", text))
     text = re.sub(r"\\text\{([^{}]*)\}", r" \1 ", text).strip()

@@ -6,7 +6,7 @@ from itertools import product
 
 from abacist.solver.algebra.factoring import as_fraction, factorise
 from abacist.solver.algebra.precise import Point
-from abacist.solver.checking.slips import scale_between
+from abacist.solver.checking.rearranging import scale_between
 from abacist.solver.checking.statements import Statement, Values
 from abacist.solver.tree import (
     INVERSE_TRIG,
@@ -33,6 +33,8 @@ def may_bring_in(before: Statement, after: Statement, values: Values, solutions:
     for clause in before.clauses:
         failing = [each for each in clause if not before.with_clauses([[each]]).holds(values)]
         is_kept = all(after.holds(each) for each in solutions if before.with_clauses([clause]).holds(each))
+        if any(each.op == "=" for each in clause):  # a case's condition may be left until its roots are known
+            failing = [each for each in failing if each.op == "="]
         if is_kept and all(_is_loosened(each, true_now, values, point) for each in failing):
             return True
     return False
@@ -49,9 +51,11 @@ def _is_loosened(relation: Relation, true_now: list[Relation], values: Values, p
         return True
     left, right = relation.children
     squared = Relation("=", left**2, right**2)
-    if point.holds(squared) and any(
-        scale_between(squared, each) or (relation.kinds & TRIG and each.kinds & TRIG) for each in true_now
-    ):
+    # An identity may hide the squaring of a trigonometric equation, but a changed sign is not squaring.
+    disguised = [
+        each for each in true_now if each.kinds & TRIG and not scale_between(Relation("=", left, -right), each)
+    ]
+    if point.holds(squared) and (disguised or any(scale_between(squared, each) for each in true_now)):
         return True
     return any(_is_multiplied(relation, each, point) for each in true_now)
 
@@ -86,7 +90,11 @@ def sign_variants(relation: Relation) -> Iterator[Relation]:
             if isinstance(node, Pow):
                 return chosen[node] * Pow(first, *others)
             assert isinstance(node, Call)
-            return chosen[node] * first if node in chosen else Call(node.name, Call("abs", first), *others)
+            return (
+                chosen[node] * first
+                if node in chosen
+                else Call(node.name, *(Call("abs", each) for each in (first, *others)))
+            )
 
         yield rewrite(relation, loosened)
 

@@ -1,0 +1,48 @@
+"""Conditions noted beside the working, such as x ≠ 2, or that a root is rejected."""
+
+from abacist.solver.algebra.domains import restrictions
+from abacist.solver.checking.report import FOLLOWS, Judgement
+from abacist.solver.checking.statements import Statement
+from abacist.solver.checking.track import Track
+from abacist.solver.notation.printing import show
+from abacist.solver.tree import ZERO, Relation
+
+
+def judge_condition(track: Track, line: Statement) -> Judgement:
+    """It must be true of every solution, and must come from somewhere."""
+    barred = [place for place in track.places(track.problem, track.latest, line)[0] if not line.holds(place.values)]
+    if lost := [place for place in barred if track.problem.holds(place.values)]:
+        return Judgement("wrong", f"This rules out {lost[0]}, which solves line 1.")
+    if is_domain(track, line):
+        return Judgement("follows", "The problem is defined only there.")
+    if any(each.holds(place.values) for place in barred for each in track.statements[1:]):
+        return FOLLOWS
+    sides = (side for each in track.statements for relation in each.relations for side in relation.children)
+    if any(
+        track.are_same_set(line.with_clauses([[Relation(">=", side, ZERO)]]), line) for side in sides if side.symbols
+    ):
+        return FOLLOWS  # what equals a root or bars can't be negative
+    limits = _limits(track)
+    if limits and len(track.lines) == 1 and not track.is_system and line.is_solved(track.unknowns):
+        return Judgement("wrong", f"The problem is defined where {' and '.join(map(show, limits))}.")
+    return Judgement("unjudged", "It is true of every solution, but I can't see where it comes from.")
+
+
+def is_domain(track: Track, line: Statement) -> bool:
+    """Whether it says where the problem is defined, or lists some of the conditions for that."""
+    if not (limits := _limits(track)):
+        return False
+    domain = Statement((tuple(limits),))
+    poles = [place for place in track.places(domain)[0] if place.is_isolated and not domain.holds(place.values)]
+
+    def is_one_of_them(relation: Relation) -> bool:
+        part = line.with_clauses([[relation]])
+        if relation.op == "!=":
+            return any(not part.holds(place.values) for place in poles)
+        return any(track.are_same_set(Statement(((each,),)), part) for each in limits)
+
+    return track.are_same_set(domain, line) or (len(line.clauses) == 1 and all(map(is_one_of_them, line.relations)))
+
+
+def _limits(track: Track) -> list[Relation]:
+    return list(dict.fromkeys(limit for each in track.problem.relations for limit in restrictions(each)))
