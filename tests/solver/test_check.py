@@ -17,6 +17,19 @@ def check(working):
     "working",
     [
         "2x+3=7 | 2x=4 | x=2",
+        "Homework 3 | Q1. Solve 3x - 5 = 2x + 4 | 3x - 2x = 4 + 5 | ∴ x = 9",
+        "\\begin{align*} 2x+3 &= 7 \\\\ 2x &= 4 \\\\ x &= 2 \\end{align*}",
+        "x^2-x-6=0 | x = (-b ± sqrt(b^2-4ac))/(2a) | x = (1 ± 5)/2",
+        "x^2 > 9 | x < -3, x > 3",
+        "2x+y=7 (1) | x-y=2 (2) | (1)+(2): 3x=9 | x=3 | sub into (2): 3-y=2 | y=1",
+        "x^2+y^2=25, y=x+1 | x^2+(x+1)^2=25 | x^2+x-12=0 | x=3 or x=-4 | (3,4) or (-4,-3)",
+        "x+y=2, x+y=3 | 0=1 | no solution",
+        "1000(1.05)^t = 2000 | 1.05^t = 2 | t = ln2/ln1.05 | t ≈ 14.2",
+        "sqrt(x+5)+1=x | sqrt(x+5)=x-1 | x+5=x^2-2x+1 | x^2-3x-4=0 | x=4 or x=-1 | x=-1 doesn't work, so x=4",
+        "(2+3i)(1-i) | = 2-2i+3i-3i^2 | = 5+i",
+        "(x^2-9)/(x-3) = (x-3)(x+3)/(x-3) = x+3, x ≠ 3",
+        "∫_0^2 x^2 dx | = 8/3",
+        "解：2(x-1)=6 | 去括号，得 2x-2=6 | 移项，得 2x=8 | 系数化为1，得 x=4",
         "-2x>6 | x<-3 | (-∞, -3)",
         "sqrt(x+2)=x | x+2=x^2 | x^2-x-2=0 | (x-2)(x+1)=0 | x=2 or x=-1 (rejected)",
         "sqrt(x+2)=x | x+2=x^2 | x^2-x-2=0 | x=2, -1 | Check: sqrt(4) = 2 | x = -1 is extraneous | x = 2",
@@ -75,6 +88,11 @@ def test_right_working_passes(working):
         ("Check my working: (x+3)^2 = 25, so x+3 = 5 or x+3=-5, so x = 2", 3),
         ("Check my working: (x+3)^2 = 25, so x+3 = 5, so x = 2", 2),
         ("2x+3=7 | 2x=10 | x=5", 2),
+        ("Solve sin(2x) = 1/2 on [0, 2pi) | 2x = pi/6 or 2x = 5pi/6 | x = pi/12 or x = 5pi/12", 3),
+        ("Solve sin(x) = 1/2 on [0, 2pi) | x = pi/6, 5pi/6, 13pi/6", 2),
+        ("2x+3y=12 | x-y=1 | x=y+1 | 2(y+1)+3y=12 | 5y+1=12 | y=11/5", 5),
+        ("∫_0^2 x^2 dx | = 4", 2),
+        ("rref [[1,2,3],[2,5,7]] | [[1,2,3],[0,1,1]] | [[1,0,5],[0,1,1]]", 3),
         ("2x+3=7 | 2x=4 | x=8", 3),
         ("3(x+2)=12 | 3x+2=12 | 3x=10", 2),
         ("5-(x+2)=1 | 5-x+2=1", 2),
@@ -137,7 +155,15 @@ def test_it_says_why_and_goes_on_rightly(working, why, next_step):
 
 
 @pytest.mark.parametrize(
-    "working", ["2x+3=7 | then magic happens | x=2", "2x+3=7 | 2z = 4w | x=2", "y' = y | ln(y) = x + C", "2x+3=7"]
+    "working",
+    [
+        "2x+3=7 | y = 5",
+        "2x+3=7 | -3  -3 | x = 2",
+        "2x+3=7 | then magic happens | x=2",
+        "2x+3=7 | 2z = 4w | x=2",
+        "y' = y | ln(y) = x + C",
+        "2x+3=7",
+    ],
 )
 def test_what_cannot_be_judged_is_never_called_correct(working):
     assert check(working).status == "unjudged"

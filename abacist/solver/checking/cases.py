@@ -22,6 +22,8 @@ def excuse_for(track: Track, line: Statement, lost: list[Place], later: Sequence
     )
     if kept and _is_one_period(track, line, lost, later):
         return "Adding whole periods gives the other solutions."
+    if track.is_system and not all(track.whole[1].holds(place.values) for place in kept if not place.is_isolated):
+        return ""
     if not kept and not _is_empty_case(track, line):
         return ""
     others = [*track.partial, *later]

@@ -7,12 +7,15 @@ from itertools import accumulate, pairwise
 
 from abacist.errors import InputError
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
+from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.matrices import shape
 from abacist.solver.algebra.neatness import neatest
-from abacist.solver.algebra.precise import constant_value
+from abacist.solver.algebra.precise import Point, constant_value
+from abacist.solver.algebra.trends import letter_values
 from abacist.solver.checking.report import DEFINITION, FOLLOWS, ROUNDED, Judgement
 from abacist.solver.checking.rounding import is_rounding_error
 from abacist.solver.checking.slips import name_slip
-from abacist.solver.checking.statements import read_parts
+from abacist.solver.checking.statements import read_clauses, read_parts
 from abacist.solver.checking.typed import TypedLine
 from abacist.solver.conclusions.answers import InconclusiveError, decimal
 from abacist.solver.conclusions.matrix_checks import same_row_space, same_value
@@ -32,6 +35,7 @@ from abacist.solver.tree import (
     Relation,
     Sum,
     Sym,
+    UndefinedError,
     equation,
     rewrite,
     substitute,
@@ -43,6 +47,7 @@ CHAIN_TASKS = frozenset(
     "derivative integral limit sum determinant matrix row_reduce".split()
 )
 LABEL = re.compile(r"\s*(?:[A-Za-z](?P<primes>'*)(?:\([a-z]\))?|d(?P<rate>[a-z])/d[a-z])\s*=(?![=>])")
+_SCRATCH = Judgement("unjudged", "It isn't equal to the whole, so I take it to be a part of the long division.")
 _CONSTANT = re.compile(r"[Cck]_?\d?")
 
 
@@ -67,6 +72,10 @@ class ChainWork:
             yield from self._judge_claim(number, claim)
 
     def _judge_claim(self, number: int, claim: str) -> Iterator[Judgement]:
+        claim, *exclusions = re.split(r"(?:^|[,;]| provided that| for| where| and) *(?=\w ?(?:!=|\\neq?\b))", claim)
+        yield from map(self._judge_exclusion, exclusions)
+        if not claim.strip():
+            return
         label = LABEL.match(claim)
         name = Sym(label[0].strip()[0]) if label else None
         is_named = bool(label) and (name not in self.letters or label[0].count("'") > 0)  # type: ignore[index]
@@ -79,7 +88,9 @@ class ChainWork:
         if label and is_named and self.problem.kind == "derivative" and label["primes"] and number > 1:
             self._differentiate_to(len(label["primes"]))
         if goes_on or len(items) == 1:
-            yield self._link(number, self.latest, items[0])
+            judgement = self._link(number, self.latest, items[0])
+            is_scratch = self.problem.kind == "divide" and not goes_on and number < len(self.lines)
+            yield _SCRATCH if is_scratch and judgement.verdict == "wrong" else judgement
         elif self._compare((number, items[0]), self.latest[1]).verdict != "follows":
             # Side work, such as 3·4 = 12, is judged by itself.
             yield from (self._compare((number, first), second) for first, second in pairwise(items))
@@ -88,6 +99,23 @@ class ChainWork:
             self.latest = (number, items[0])
         for item in items[1:]:
             yield self._link(number, self.latest, item)
+
+    def _judge_exclusion(self, text: str) -> Judgement:
+        """x ≠ 3 must be a value for which the problem, or the line before, is undefined."""
+        name = Sym(text[0])
+        for relation in (each for clause in read_clauses(text, (name,)) for each in clause):
+            for expr in (self.problem.expression, self.latest[1]):
+                there = substitute(expr.body if isinstance(expr, Limit) else expr, {name: relation.right})
+                try:
+                    Point(letter_values(there), complex_allowed=True).value(there)
+                except UndefinedError:
+                    break
+            else:
+                return Judgement(
+                    "wrong",
+                    f"Line 1 is defined for {show(equation(name, relation.right))}, so that needn't be left out.",
+                )
+        return FOLLOWS
 
     def _is_definition(self, label: re.Match[str], name: Sym, items: list[Expr]) -> bool:
         is_plain = label[0].replace(" ", "") == f"{name.name}=" and name.name in "uvwt" and name not in self.meanings
@@ -139,6 +167,8 @@ class ChainWork:
         if not (first.kinds | second.kinds).isdisjoint(["Matrix", "oo"]):
             return self._compare_whole(first, second, shown)
         given = [Relation(">", x, ZERO) for x in self.problem.positive]
+        limits = restrictions(with_derivatives_done(self.problem.expression))
+        given += [each for each in limits if each.symbols <= first.symbols | second.symbols]
         found = equivalent(first, second, given=given, is_complex=self.problem.is_complex)
         if found.verdict is not Verdict.NO:
             return (
@@ -171,6 +201,8 @@ class ChainWork:
                 if first is second
                 else Judgement("wrong", f"The value of {shown[0]} is {show(first)}, not {show(second)}.")
             )
+        if shape(first) != shape(second):
+            return Judgement("wrong", f"It is not the same size as {shown[0]}.")
         if self.problem.kind == "row_reduce":
             return (
                 FOLLOWS

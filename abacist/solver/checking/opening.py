@@ -34,12 +34,13 @@ class Opening:
 def read_opening(rows: list[str]) -> Opening:
     """Rows above the problem are its instruction or a title, and aren't counted. Raises `InputError`."""
     headings = []
-    while rows and has_words(rows[0]) and not _OPERATION_SIGN.search(Source.of(rows[0]).text):
+    while rows and _is_heading(rows[0]):
         headings, rows = [*headings, rows[0]], rows[1:]
     if not rows:
         raise InputError("There is no working here to check. Give the problem, and then one line of working a row.")
-    instruction = " ".join(each for each in headings if _INSTRUCTION.search(each))
-    first = Source.of(f"{instruction} {without_numbering(rows[0])}".strip()).text
+    instruction = "".join(f"{each.rstrip(':：.。')}: " for each in headings if _INSTRUCTION.search(each))
+    first = rows[0] if _reads_as_problem(instruction + rows[0]) else without_numbering(rows[0])
+    first = Source.of(instruction + first).text
     lines = [TypedLine(rows[0]), *map(read_line, rows[1:])]
     claims = [claim for line in lines for claim in line.claims]
     try:
@@ -48,6 +49,24 @@ def read_opening(rows: list[str]) -> Opening:
         )
     except InputError as error:
         raise InputError(f"I can't read the problem on line 1. {error}") from None
+
+
+def _is_heading(row: str) -> bool:
+    text = Source.of(row).text
+    if _INSTRUCTION.search(text):  # with a number in it, it is a problem, even if it can't be read
+        return (
+            not re.search(r"\d", without_numbering(text))
+            and not _OPERATION_SIGN.search(text)
+            and not _reads_as_problem(row)
+        )
+    return has_words(text) and not _OPERATION_SIGN.search(text) and not _reads_as_problem(row)
+
+
+def _reads_as_problem(text: str) -> Problem | None:
+    try:
+        return read_problem(text)
+    except InputError:
+        return None
 
 
 def _as_derivative(first: str, lines: list[TypedLine], claims: list[str]) -> Opening | None:
@@ -59,9 +78,7 @@ def _as_derivative(first: str, lines: list[TypedLine], claims: list[str]) -> Ope
 
 
 def _as_chain(first: str, lines: list[TypedLine], claims: list[str]) -> Opening | None:
-    whole = None
-    with suppress(InputError):
-        whole = read_problem(first)
+    whole = _reads_as_problem(first)
     if whole and whole.kind != "equations":
         return Opening(whole, lines, is_chain=whole.kind in CHAIN_TASKS)
     start, *links = (
@@ -75,10 +92,7 @@ def _as_chain(first: str, lines: list[TypedLine], claims: list[str]) -> Opening 
         or (links and _LONE_LETTER.match(first))
     ):
         return None
-    try:
-        problem = read_problem(start)
-    except InputError:
-        problem = None
+    problem = _reads_as_problem(start)
     if problem is None or problem.kind == "equations":
         if has_words(start) or not _goes_on_as_chain(start, links, claims):
             return None

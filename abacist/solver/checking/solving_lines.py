@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from abacist.errors import InputError
 from abacist.solver.algebra.normal import tidy
-from abacist.solver.algebra.polynomials import degree_in
+from abacist.solver.algebra.polynomials import degree_in, quadratic_parts
 from abacist.solver.algebra.precise import Point
 from abacist.solver.checking.comparison import false_solution, judge_step
 from abacist.solver.checking.evidence import failure
@@ -18,12 +18,13 @@ from abacist.solver.checking.rounding import is_rounding_error
 from abacist.solver.checking.side_conditions import is_domain, judge_condition
 from abacist.solver.checking.statements import Statement, read_clauses, read_parts, split_chain
 from abacist.solver.checking.track import Track
-from abacist.solver.checking.typed import TypedLine
+from abacist.solver.checking.typed import RELATION_SIGN, TypedLine
 from abacist.solver.notation.printing import show
 from abacist.solver.problem import Problem
 from abacist.solver.tree import TRIG, Expr, Pow, Relation, Sym, equation, substitute, walk
 
 _LOOK_AHEAD = 30  # claims, in which another case may turn up
+_SCRATCH = Judgement("unjudged", "It has no equals sign or inequality, so I take it to be scratch work.")
 _COUNTERS = frozenset(map(Sym, "nkm"))
 
 
@@ -114,6 +115,8 @@ class SolvingWork:
         typed, later = self._read(claim), self._readable(later_claims[:_LOOK_AHEAD])
         if later_claims and self._define(typed):  # at the very end it would be an answer, with the wrong letter
             return DEFINITION
+        if re.search("4 ?[*·]? ?a ?[*·]? ?c", claim):
+            self._name_coefficients()
         if len(new := typed.symbols - self.letters - {*self.meanings}) == 1:
             self._guess_meaning(next(iter(new)), [typed, *later])
         line = typed.substituted(self.meanings)
@@ -124,7 +127,9 @@ class SolvingWork:
         if (judgement := self._in_new_letter(number, typed, later)).verdict == "wrong":
             return judgement
         cases = [each for each in (each.substituted(self.meanings) for each in later) if each.symbols <= self.letters]
-        return self._judge_step(number, line, cases)
+        judgement = self._judge_step(number, line, cases)
+        is_scratch = later and line.clauses and not RELATION_SIGN.search(claim)
+        return _SCRATCH if is_scratch and judgement.verdict == "wrong" else judgement
 
     def _judge_step(self, number: int, line: Statement, later: list[Statement]) -> Judgement:
         track = self.track
@@ -196,6 +201,14 @@ class SolvingWork:
             return False
         self.meanings |= {name: substitute(value, self.meanings) for name, value in pairs}  # type: ignore[misc]
         return True
+
+    def _name_coefficients(self) -> None:
+        """The a, b and c of the quadratic formula need no definition."""
+        for line in reversed(self.track.statements):
+            parts = quadratic_parts(line.relations[0].difference, self.problem.unknowns[0]) if line.relations else None
+            if parts and self.letters.isdisjoint(names := [*map(Sym, "abc")]):
+                self.meanings = dict(zip(names, parts, strict=True)) | self.meanings
+                return
 
     def _guess_meaning(self, letter: Sym, lines: list[Statement]) -> None:
         """A substitution that was never spelled out is whatever turns the line before into one of these."""

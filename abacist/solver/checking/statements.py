@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, product
 
 from abacist.errors import InputError
-from abacist.solver.algebra.precise import Point, Value, divide, inexact
+from abacist.solver.algebra.precise import Point, Value, constant_value, divide, inexact
 from abacist.solver.notation.parser import parse
 from abacist.solver.notation.source import Source
 from abacist.solver.tree import IMAGINARY, E, Expr, Relation, Sym, equation, substitute
@@ -105,6 +105,7 @@ def read_clauses(text: str, unknowns: tuple[Sym, ...], is_complex: bool = False)
     """Also reads what only answers use: ±, lists of roots, intervals, pairs, and "no solution"."""
     text = re.sub(r"\\(?:left|right)\b|\\[,;! ]|\\quad", " ", _ANY_INTEGER.sub("", text))
     text = re.sub(r"\\text\{([^{}]*)\}", r" \1 ", text).strip()
+    text = re.sub(r",? ?\b[a-z] (?:is free|is arbitrary|can be anything)", "", text) if len(unknowns) > 1 else text
     text = re.sub(r"或者?", " or ", text).replace("且", " and ")
     if _NOTHING.fullmatch(text):
         return ()
@@ -120,7 +121,9 @@ def read_clauses(text: str, unknowns: tuple[Sym, ...], is_complex: bool = False)
     found: list[Clause] = []
     for alternative in alternatives:
         for parts in read_parts(_in_relations(alternative, unknowns), is_complex):
-            found += _as_clauses(parts, unknowns, found[-1] if found else ())
+            clauses = _as_clauses(parts, unknowns, found[-1] if found else ())
+            is_two_rays = "," in alternative and len(parts) == 2 and _face_apart(*parts)
+            found += [(each,) for each in clauses[0]] if is_two_rays else clauses
     return tuple(dict.fromkeys(found))
 
 
@@ -175,6 +178,14 @@ def _in_relations(text: str, unknowns: Sequence[Sym]) -> str:
             bounds = [f"{items[0]} {low} {names[0]}", f"{names[0]} {high} {items[1]}"]
             return ", ".join(each for each in bounds if not re.search("∞|oo|inf", each)) or "0 = 0"
     return text
+
+
+def _face_apart(first: Expr, second: Expr) -> bool:
+    """In x < -3, x > 3 the comma can only mean "or"."""
+    match sorted([first, second], key=lambda part: part.args[:1] if isinstance(part, Relation) else ()):
+        case [Relation("<" | "<=", Sym() as x, high), Relation(">" | ">=", y, low)] if x is y:
+            return (constant_value(low - high) or 0) > 0
+    return False
 
 
 def _as_clauses(parts: list[Expr], unknowns: Sequence[Sym], earlier: Clause) -> list[Clause]:

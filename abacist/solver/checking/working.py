@@ -80,7 +80,9 @@ def _judge_lines(opening: Opening, work: ChainWork | SolvingWork | None) -> list
             break
     else:
         with suppress(OutOfTimeError, InconclusiveError, ArithmeticError):
-            if isinstance(work, SolvingWork) and (fault := work.final_fault()):
+            fault = work.final_fault() if isinstance(work, SolvingWork) else None
+            # A line that I couldn't judge may be the one that throws the false root out.
+            if fault and all(each.verdict != "unjudged" for each in judgements[fault[0] :]):
                 judgements[fault[0] - 1 :] = [Judgement("wrong", fault[1])]
     after = Judgement("unjudged", f"It comes after line {len(judgements)}, which is wrong.")
     return judgements + [after] * (len(opening.lines) - len(judgements))
