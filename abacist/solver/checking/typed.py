@@ -31,18 +31,22 @@ _OPERATION = re.compile(
 )
 _TEST = re.compile(r"(?:check|test|verif)[a-z]*\b[ :]*|[经]?(?:检验|验算):?", re.I)
 _DEFINITION = re.compile(r"(?:let|put|set|where|with)\b ?|[令设]", re.I)
-_DROPPED = r"reject\w*|extraneous|discard\w*|invalid|not (?:valid|allowed|possible|a solution)|impossible|"
-    r"does(?:n't| not) (?:work|check|fit)|fails|舍去?|增根"
+_DROPPED = (
+    r"(?:reject\w*|extraneous|discard\w*|invalid|not (?:valid|allowed|possible|a solution)|impossible|"
+    r"does(?:n't| not) (?:work|check|fit)|fails|舍去?|增根)"
+)
 _REJECTED_AFTER = re.compile(
-    rf"(?P<what>[^,;]+?)\s*(?:[(\[][^()\[\]]*?(?:{_DROPPED})[^()\[\]]*[)\]]|,? ?(?:(?:is|是) ?(?:an? )?|(?=does|fails))(?:{_DROPPED}).*)",
+    rf"(?P<what>[^,;]+?)\s*(?:[(\[][^()\[\]]*?{_DROPPED}[^()\[\]]*[)\]]|"
+    rf",? ?(?:(?:is|是) ?(?:an? )?|(?=does|fails)){_DROPPED}.*)",
     re.I,
 )
 _REJECTED_BEFORE = re.compile(
     r"(?:(?:we|i) )?(?:reject|discard|舍去) ?(?P<what>.+?)(?:,? (?:because|since|as)\b.*)?$", re.I
 )
 _NOTE = re.compile(
-    r"\s*(?:(?://|#|<--|←).*|(?<=\s)\|\s*[-+*/:][^|]*|[✓✔✗✘]+|(?:\.{2,}|(?<=\w) ) *\(\d{1,2}\)|"
-    r"(?:is|are) the (?:only )?(?:solution|answer|root)s?|\bworks|\bq\.?e\.?d\b|[(\[](?P<words>[^()\[\]]*)[)\]])\s*$", re.I
+    r"(?:(?://|#|<--|←).*|(?<=\s)\|\s*[-+*/:][^|]*|[✓✔✗✘]+|(?:\.{2,4}|(?<=\w) ) *\(\d{1,2}\)|\bq\.?e\.?d|\bworks|"
+    r"(?:is|are) the (?:only )?(?:solution|answer|root)s?|(?<!\\)[(\[](?P<words>[^()\[\]]*)[)\]])\s*$",
+    re.I,
 )
 _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|[\u4e00-\u9fff]+")
 _MATHS_WORDS = frozenset(["and", "lim", "det", "sum", "for", "或", "或者", "且", "binomial"])
@@ -146,7 +150,8 @@ def _maths_of(piece: str) -> str:
     """Empty for a remark such as "subtract 3 from both sides"."""
     piece = _without_notes(_after(_DEFINITION, _after(_ANSWER, piece)))
     before, colon, after = piece.partition(":")
-    if colon and after.strip() and (has_words(before) or (RELATION_SIGN.search(after) and not RELATION_SIGN.search(before) and "{" not in before)):
+    is_label = RELATION_SIGN.search(after) and not RELATION_SIGN.search(before) and "{" not in before
+    if colon and after.strip() and (has_words(before) or is_label):
         return _trimmed(after)
     if _OPERATION.match(piece):
         result = re.split(r",|\b(?:to get|to give|yields?|leaves?)\b", piece, maxsplit=1)
