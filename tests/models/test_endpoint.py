@@ -1,22 +1,21 @@
 """The ways in which endpoints differ, played by a server on loopback."""
 
 import json
-import socket
-import subprocess
-import sys
 import threading
 import time
-from pathlib import Path
 
 import pytest
 
 from abacist import Agent
 from abacist.agent import AgentSettings
 from abacist.errors import ContextOverflowError, InputError, ModelError, SetupError
-from abacist.models import Message, Piece, Request
+from abacist.models import Call, Message, Request, ToolSpec
 from abacist.models.endpoint import Endpoint
 from abacist.models.endpoint.access import Access
 from abacist.models.endpoint.refusals import RefusalError
+from abacist.models.local.source import Source
+from abacist.models.local.weights import as_gguf
+from tests.llama_server import llama_server
 from tests.scripted import SILENCE, Refusal, ScriptedServer, chunk
 
 STOPS = ["</CODE>", "b", "c", "d", "e"]
@@ -428,34 +427,28 @@ def test_a_name_alone_or_a_bad_address_says_what_to_do():
         Endpoint(AgentSettings(model="gpt", base_url="localhost:8000"))
 
 
-@pytest.fixture
-def transformers_serve():
-    from abacist.models.local.source import Source
-
-    folder = str(Source.find("HuggingFaceTB/SmolLM2-135M-Instruct").weights())
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    program = Path(sys.executable).with_name("transformers")
-    command = [program, "serve", folder, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
-    with subprocess.Popen(command) as server:
-        try:
-            deadline = time.monotonic() + 300
-            while server.poll() is None and time.monotonic() < deadline:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.2)
-            yield {"model": folder, "base_url": f"http://127.0.0.1:{port}/v1"}
-        finally:
-            server.kill()
+@pytest.fixture(scope="module")
+def llama_url():
+    with llama_server(as_gguf(Source.find("HuggingFaceTB/SmolLM2-135M-Instruct"), "q8_0")) as url:
+        yield url
 
 
-def test_a_real_third_party_server(transformers_serve, docker_sandbox):
-    request = Request([Message("user", "What is the capital of France?")], max_tokens=12)
-    *pieces, finish = Endpoint(AgentSettings(**transformers_serve)).generate(request)
-    assert all(isinstance(piece, Piece) for piece in pieces) and "Paris" in "".join(piece.text for piece in pieces)
-    assert finish.prompt_tokens > 20
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_a_real_server_makes_a_native_call_and_takes_its_result(llama_url, api):
+    parameters = {"type": "object", "properties": {"city": {"enum": ["Oslo", "Lima"]}}, "required": ["city"]}
+    tools, messages = [ToolSpec("weather", "WEATHER", "A city's weather.", parameters)], []
+    for city in ("Lima", "Oslo", "Lima"):  # So small a model needs showing, and the server's grammar as well.
+        call = Call("weather", json.dumps({"city": city}))
+        messages += [Message("user", f"{city}?"), Message("assistant", "", (call,))]
+        messages += [Message("tool", "Rain", call_id=call.id), Message("assistant", "Rain.")]
+    endpoint = Endpoint(AgentSettings(base_url=llama_url, api=api, extra_body={"tool_choice": "required"}))
+    _, finish = reply(endpoint, [*messages, Message("user", "Oslo?")], tools=tools)
+    assert [(call.name, tools[0].read(call)) for call in finish.calls] == [("weather", {"city": "Oslo"})]
 
-    with Agent(**transformers_serve, sandbox=docker_sandbox, mode="code", max_steps=3, max_tokens=150) as agent:
+
+def test_a_real_server_in_tags_and_with_too_long_a_question(llama_url, docker_sandbox):
+    settings = {"tool_format": "tags", "mode": "code", "max_steps": 2, "max_tokens": 100, "temperature": 0}
+    with Agent(base_url=llama_url, sandbox=docker_sandbox, **settings) as agent:
         answer = agent.ask("What is 123 * 456?")
-    assert answer.error is None and answer.steps and answer.usage.prompt_tokens > 400
+        assert answer.error is None and answer.steps and answer.usage.prompt_tokens > 400
+        assert agent.ask("1 2 3 4 5 " * 1000).overflowed
