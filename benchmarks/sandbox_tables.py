@@ -65,6 +65,7 @@ CASES = (
     ("CSV", plain_csv, 950_000),
     ("CSV with `12,50 €` and `31.01.2024`", german_csv, 200_000),
     ("Excel", workbook, 20_000),
+    ("Excel", workbook, 200_000),
     ("SQLite", database, 700_000),
 )
 

@@ -14,7 +14,6 @@ from . import formats
 from .database import Database
 from .display import MAX_RESULT_CHARACTERS, describe_all, show_result
 from .model import Table, by_name, counted, excerpt
-from .pitfalls import warnings
 from .statements import QueryError, all_or_nothing, execute, headings, parse
 from .tokens import Statement
 
@@ -121,6 +120,8 @@ def _looks_like_query(statement: Statement) -> bool:
 
 
 def _notes(statements: list[Statement]) -> str:
+    from .pitfalls import warnings
+
     _introduce(_database().tables_in(word for statement in statements for word in statement.words()))
     found = warnings(statements, _database())
     more = [f"{counted(len(found) - _MAX_WARNINGS, 'more note')} left out."] * (len(found) > _MAX_WARNINGS)

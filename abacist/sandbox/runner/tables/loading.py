@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from .columns import Reading, as_text, choose_reading
 from .labels import find_labels
@@ -73,11 +74,15 @@ def _readings(body: Body, surveys: dict[int, Survey]) -> list[tuple[int, Reading
 
 def _insert(connection: sqlite3.Connection, table: Table, body: Body, readings: list[tuple[int, Reading]]) -> None:
     names = ", ".join(column.name for column in table.columns)
-    statement = f"INSERT INTO {table.name} (_rowid_, {names}) VALUES (?{', ?' * len(readings)})"
-    start = 0
+    # Many rows a statement are quicker, and an old SQLite takes 999 values.
+    row, width = f"(?{', ?' * len(readings)})", len(readings) + 1
+    step, start = max(1, 999 // width) * width, 0
     for batch, size in enumerate(body.batch_sizes):
-        values: list[Iterable[object]] = [each.convert(body.columns[index].batch(batch)) for index, each in readings]
-        connection.executemany(statement, zip(body.lines[start : start + size], *values))
+        columns = [each.convert(body.columns[index].batch(batch)) for index, each in readings]
+        values = list(itertools.chain.from_iterable(zip(body.lines[start : start + size], *columns)))
+        for part in (values[at : at + step] for at in range(0, len(values), step)):
+            rows = ", ".join([row] * (len(part) // width))
+            connection.execute(f"INSERT INTO {table.name} (_rowid_, {names}) VALUES {rows}", part)
         start += size
         for cells in body.columns:
             cells.packed[batch] = b""  # so that the table is never in memory twice

@@ -41,7 +41,7 @@ def as_written(name: str) -> str:
 @functools.cache
 def _needs_no_quotes(name: str) -> bool:
     """SQLite is asked, since it lets most of its keywords serve as names."""
-    if not re.fullmatch(r"(?![0-9])[\w\x80-\U0010ffff]+", name):
+    if not re.fullmatch(r"(?![0-9])(?:\w|[^\0-\x7f])+", name):
         return False
     with closing(sqlite3.connect(":memory:")) as trial:
         try:

@@ -81,7 +81,7 @@ def read_number(text: str) -> Number | None:
     marks = "." * bool(_WITH_POINT.fullmatch(digits)) + "," * bool(_WITH_COMMA.fullmatch(digits))
     if exponent and len(marks) == 2:  # nobody groups thousands before an exponent
         marks = "," if "," in digits else "." if "." in digits else marks
-    if len(marks) == 2 and re.search("[一-鿿]", scale + after):  # East Asia has no decimal comma
+    if len(marks) == 2 and max(scale + after, default="") >= "一":  # East Asia has no decimal comma
         marks = "."
     if before and after == "m":
         scale, after = "mn", ""
