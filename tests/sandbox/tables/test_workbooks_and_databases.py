@@ -93,10 +93,17 @@ def test_a_table_away_from_the_corner_keeps_its_lines_and_merges(folder):
     assert "totals on line 6" in folder.describe()
 
 
-def test_a_stray_cell_far_away_is_named(folder):
-    folder.add("t.xlsx", edited(workbook(Data=[["a"], [1], [2]]), rb'r="3"><c r="A3"', b'r="999999"><c r="CA999999"'))
-    with pytest.raises(PlainError, match="reaches as far as CA999999"):
-        folder.describe()
+def test_a_stray_cell_far_away_is_left_out_and_changes_nothing_else(folder):
+    book = openpyxl.Workbook()
+    for row in (["shop", "day", "rent"], ["North", 45306, 1], [None, 45307, "=1+1"]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active["B2"].number_format = book.active["B3"].number_format = "mm-dd-yy"
+    book.active["XFD99999"] = "stray"
+    book.save(saved := io.BytesIO())
+    folder.add("t.xlsx", edited(saved.getvalue(), b'numFmtId="14"', b'numFmtId="31"'))
+    assert folder.rows() == [("North", "2024-01-15", 1), ("North", "2024-01-16", None)]
+    assert all(note in folder.describe() for note in ("Left out line 99999", "1 formula with no saved value"))
 
 
 def test_an_opendocument_spreadsheet(folder):
