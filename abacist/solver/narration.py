@@ -62,7 +62,8 @@ class Writer:
             function = Derivative(problem.unknowns[0], problem.variable, order) if order else problem.unknowns[0]
             parts.append(f"{plain.maths(function)}({plain.maths(at)}) = {plain.maths(value)}")
         parts += [plain.lines(problem.interval)] if problem.interval else []
-        at_point = plain.words(" at ") + plain.maths(equation(problem.variable, problem.at)) if problem.at else ""
+        point = [*([(problem.variable, problem.at)] if problem.at else []), *problem.values]
+        at_point = plain.words(" at ") + plain.lines([equation(*pair) for pair in point]) if point else ""
         return plain.joined(parts, "and") + at_point
 
     def conclusion(self, conclusion: Conclusion) -> str:

@@ -16,6 +16,7 @@ from abacist.solver.kinds import kind_of
 from abacist.solver.learning.networks import load_networks
 from abacist.solver.narration import Writer, search_tree
 from abacist.solver.problem import Problem
+from abacist.solver.rounding import with_rounding
 from abacist.solver.solution import Method, Solution
 from abacist.solver.state import State
 from abacist.solver.tree import TooLargeError
@@ -62,7 +63,7 @@ def solve(
     attempt = _Attempt(parsed, budget, timeout, started + timeout, fallback)
     solution = attempt.by_first_of(METHODS if method == "auto" else [method])
     shown = search_tree(parsed, attempt.search) if tree and attempt.search else None
-    return replace(solution, tree=shown, seconds=time.perf_counter() - started)
+    return replace(with_rounding(parsed, solution), tree=shown, seconds=time.perf_counter() - started)
 
 
 @dataclass

@@ -21,6 +21,7 @@ from abacist.solver.tree import (
     product,
     rewrite,
     sqrt,
+    substitute,
     total,
 )
 
@@ -101,6 +102,13 @@ def _derive(expr: Expr, x: Sym) -> Expr:
             return expr * _derive(exponent * ln(base), x)
         case Call("log", argument):
             return _derive(ln(argument) / ln(expr.base), x)
+        case Integral(body, variable) if expr.limits:
+            if variable is x or x not in body.symbols:
+                low, high = (
+                    substitute(body, {variable: end}) * _derive(end, x) if x in end.symbols else ZERO
+                    for end in expr.limits
+                )
+                return high - low
         case Integral(body, variable) if variable is x:
             return body
     return ONE if expr is x else Derivative(expr, x, 1)

@@ -16,9 +16,13 @@ from abacist.solver.tree import (
     Binomial,
     Call,
     Const,
+    Derivative,
     Div,
     Expr,
     Factorial,
+    Foreign,
+    Integral,
+    Limit,
     Mul,
     Neg,
     Num,
@@ -26,6 +30,7 @@ from abacist.solver.tree import (
     Pow,
     Relation,
     Root,
+    Sum,
     Sym,
     TooLargeError,
     UndefinedError,
@@ -70,6 +75,13 @@ def _context(digits: int) -> Any:
     arithmetic = mpmath.MPContext()
     arithmetic.dps = digits
     return arithmetic
+
+
+class UnevaluatedError(ArithmeticError):
+    """An integral or the like may well have a value, so this must not pass for "undefined"."""
+
+    def __init__(self, message: str = "a part of it can't be worked out as a number") -> None:
+        super().__init__(message)
 
 
 class Point:
@@ -142,6 +154,8 @@ class Point:
                 return self._real(context().mpc(real, imaginary), "it is not a real number")
             case Const("i"):
                 return self._real(context().mpc(0, 1), "i is not a real number")
+        if isinstance(expr, Derivative | Integral | Limit | Sum | Foreign):
+            raise UnevaluatedError
         raise UndefinedError("this has no numerical value")
 
     def _real(self, value: Value, complaint: str) -> Value:
@@ -280,7 +294,7 @@ def constant_value(expr: Expr) -> Value | None:
     """The real value of an expression without symbols, or None."""
     try:
         return None if expr.symbols else accurate_value(expr)
-    except UndefinedError:
+    except (UndefinedError, UnevaluatedError):
         return None
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from abacist.solver.algebra.polynomials import linear_parts
-from abacist.solver.algebra.precise import accurate_value, inexact
+from abacist.solver.algebra.precise import UnevaluatedError, accurate_value, inexact
 from abacist.solver.notation.printing import rounded, show
 from abacist.solver.notation.sympy_syntax import sympy_text
 from abacist.solver.solution import Step
@@ -113,7 +113,7 @@ def decimal(value: Expr, counter: Sym | None = None) -> str:
         return show(value)
     try:
         exact = accurate_value(value, complex_allowed=True)
-    except UndefinedError:  # such as infinity, or a matrix
+    except (UndefinedError, UnevaluatedError):  # such as infinity, or a matrix
         return show(value)
     if not exact or 1e-300 < abs(exact) < 1e300:
         return rounded(complex(exact))

@@ -27,6 +27,7 @@ from abacist.solver.tree import (
     Derivative,
     Div,
     Expr,
+    Integral,
     Relation,
     Sym,
     TooLargeError,
@@ -81,7 +82,14 @@ def _has_slope_at(function: Expr, expected: Expr, x: Sym, values: dict[Sym, Valu
 
 def check_derivative(question: Expr, answer: Expr) -> None:
     """The last differentiation is done again, numerically, wherever the function is defined."""
-    if not isinstance(question, Derivative):
+    for node in (node for node in walk(question) if isinstance(node, Integral)):
+        for end in (end for end in node.limits if not end.symbols):
+            if (
+                node.body.symbols <= {node.variable}
+                and constant_value(substitute(node.body, {node.variable: end})) is None
+            ):
+                raise InconclusiveError("the integral is improper, and may have no value to differentiate")
+    if not isinstance(question, Derivative) or "Integral" in question.kinds:
         if not equivalent(with_derivatives_done(question), answer):
             raise InconclusiveError("the derivative failed its check")
         return

@@ -16,6 +16,7 @@ from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import say
 from abacist.solver.tree import (
+    ONE,
     Call,
     Derivative,
     Expr,
@@ -37,17 +38,23 @@ def conclude_derivative(problem: Problem, result: Expr, steps: list[Step]) -> Co
     answer = neatest(result)
     check_derivative(problem.parts[0], answer)
     add_step(problem, steps, "simplify", "Simplify", answer)
-    if problem.at:
-        at = {problem.variable: problem.at}
-        original = rewrite(problem.parts[0], lambda node: node.body if isinstance(node, Derivative) else None)
-        if any(
-            constant_value(value) is None and not value.symbols
-            for value in (substitute(answer, at), substitute(original, at))
-        ):
+    if at := dict(problem.values) | ({problem.variable: problem.at} if problem.at else {}):
+        original = rewrite(problem.parts[0], _without_operators)
+        values = [substitute(each, at) for each in (answer, original)]
+        if any(constant_value(value) is None and not value.symbols for value in values):
             raise InconclusiveError("the function or its derivative's formula is undefined at that point")
-        answer = neatest(substitute(answer, at))
-        steps.append(step(problem, "evaluate", say("Put {}", equation(problem.variable, problem.at)), [answer]))
+        answer = neatest(values[0])
+        reason = say("Put " + " and ".join(["{}"] * len(at)), *(equation(x, value) for x, value in at.items()))
+        steps.append(step(problem, "evaluate", reason, [answer]))
     return Conclusion([Result(answer)], steps)
+
+
+def _without_operators(node: Expr) -> Expr | None:
+    """What must be defined for a derivative to be: the function, or for an integral, the limits."""
+    if isinstance(node, Derivative):
+        # In the quotient of an implicit derivative the function is 0, so it must not be divided by.
+        return ONE + 0 * rewrite(node.body, _without_operators)
+    return total(node.limits) if isinstance(node, Integral) else None
 
 
 def conclude_antiderivative(problem: Problem, result: Expr, steps: list[Step]) -> Conclusion:

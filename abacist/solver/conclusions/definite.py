@@ -1,11 +1,12 @@
 """Definite integrals: the fundamental theorem on each stretch between singular points, checked by quadrature."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
+from abacist.solver.algebra.derivatives import with_derivatives_done
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.limits import T, UnknownLimitError, approaching, growth, limit
 from abacist.solver.algebra.neatness import neatest
@@ -31,11 +32,12 @@ from abacist.solver.conclusions.quadrature import Estimate, integrate
 from abacist.solver.conclusions.samples import assignments, sample_points
 from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.equivalence import equivalent
-from abacist.solver.narration import Writer, step
+from abacist.solver.narration import Writer, add_step, step
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import Reason, say
 from abacist.solver.tree import (
+    INFINITY,
     TRIG,
     ZERO,
     Expr,
@@ -50,6 +52,7 @@ from abacist.solver.tree import (
     rewrite,
     substitute,
     total,
+    walk,
 )
 
 _TOLERANCE = 1e-7
@@ -68,10 +71,18 @@ class DivergenceError(Exception):
 class Definite:
     problem: Problem
     node: Integral
+    given: tuple[Relation, ...] = ()  # what is known of the letters, such as the limits of an outer integral
 
     def __post_init__(self) -> None:
         self.x, self.body = self.node.variable, self.node.body
-        self.letters = next(assignments(self.node.symbols - {self.x}))  # typical values, to put the points in order
+        if not self.node.kinds.isdisjoint(("Derivative", "Limit", "Sum")) or "Integral" in self.body.kinds:
+            raise InconclusiveError("the integrand can't be worked out as a number")
+        letters = self.node.symbols.union(*(each.symbols for each in self.given)) - {self.x}
+        points = chain(assignments(letters, 2), sample_points([], letters, self.given))
+        # Typical values, which put the limits and the singular points in order.
+        self.letters = next((point for point in points if Point(point).satisfies(*self.given)), {})
+        if len(self.letters) < len(letters):
+            raise InconclusiveError("no point was found within the limits")
         first, second = (tidy(end) for end in self.node.limits)
         if self.x in first.symbols | second.symbols or math.isnan(self.size(first)) or math.isnan(self.size(second)):
             raise InconclusiveError("the limits of the integral must be real, and not hold its variable")
@@ -223,10 +234,13 @@ class Definite:
         signs = [*(each.difference for each in known), *at_ends, *sorted(letters, key=repr), self.high - self.low]
         options = sign_options(each for each in signs if "oo" not in each.kinds)
         is_plain = not edges and self.node.kinds.isdisjoint(["oo", "abs"])
-        points = islice(sample_points([value, *options], letters, known), 2 if is_plain else _MOST_TRIALS)
+        points = sample_points([value, *options], letters, [*known, *self.given])
+        points = islice((at for at in points if Point(at).satisfies(*self.given)), 2 if is_plain else _MOST_TRIALS)
         trials = [(point, self._agrees_at(point, value, is_derived)) for point in (self.letters, *points)]
         if (conditions := sufficient(known, options, trials)) is None:
             raise InconclusiveError("the value couldn't be confirmed by numerical integration")
+        if any(not each.symbols <= free_symbols(self.problem.parts[0]) for each in conditions if each not in known):
+            raise InconclusiveError("the inner integral has different formulas in different places")
         return combined(conditions) or []
 
     def _agrees_at(self, letters: dict[Sym, Value], value: Expr, is_derived: bool) -> bool:
@@ -267,9 +281,55 @@ def _substituted(function: Expr, x: Sym, point: Expr) -> Expr | None:
     return tidy(rewrite(tidy(value), lambda node: ZERO if isinstance(node, Pow) and node.base is ZERO else None))
 
 
+def free_symbols(expr: Expr) -> frozenset[Sym]:
+    """All but the variables of definite integrals."""
+    if isinstance(expr, Integral) and expr.limits:
+        return (free_symbols(expr.body) - {expr.variable}).union(*map(free_symbols, expr.limits))
+    return frozenset[Sym]().union(*map(free_symbols, expr.children)) if "Integral" in expr.kinds else expr.symbols
+
+
+def conclude_definite(
+    problem: Problem, evaluate: Callable[[Definite], tuple[Expr, list[Relation]]], steps: list[Step]
+) -> Conclusion:
+    """Each integral in turn, from the inside out. `evaluate` gives one's value and conditions, and may add steps."""
+    conditions: list[Relation] = []
+
+    def worked(node: Expr, given: tuple[Relation, ...]) -> Expr | None:
+        if not isinstance(node, Integral):
+            return None
+        if not node.limits:
+            raise InconclusiveError("definite and indefinite integrals can't be mixed")
+        x, ends = node.variable, [rewrite(end, lambda part: worked(part, given)) for end in node.limits]
+        body = with_derivatives_done(rewrite(node.body, lambda part: worked(part, (*given, *_between(x, *ends)))))
+        value, needs = evaluate(
+            Definite(problem, Integral(body, x, *ends), tuple(g for g in given if x not in g.symbols))
+        )
+        conditions.extend(need for need in needs if need.symbols <= letters)
+        return value
+
+    letters = free_symbols(question := problem.parts[0])
+    positive = tuple(Relation(">", x, ZERO) for x in sorted(problem.positive & letters, key=repr))
+    try:
+        answer = neatest(rewrite(question, lambda node: worked(node, positive)))
+    except DivergenceError as error:
+        if any(isinstance(node, Integral) and "Integral" in node.body.kinds for node in walk(question)):
+            raise InconclusiveError("an iterated integral that is improper can't be judged") from None
+        return Conclusion([], [*steps, error.why], why_empty=error.why.result)
+    add_step(problem, steps, "simplify", "Simplify", answer)
+    return Conclusion([Result(answer)], steps, combined([*conditions, *positive]) or [])
+
+
+def _between(x: Sym, first: Expr, second: Expr) -> list[Relation]:
+    """Whichever limit is the larger."""
+    if "oo" not in (first + second).kinds:
+        return [Relation(">", (x - first) * (second - x), ZERO)]
+    pairs = ((first, second), (second, first))
+    return [Relation(">" if other is INFINITY else "<", x, end) for end, other in pairs if "oo" not in end.kinds]
+
+
 def integral_numerically(problem: Problem) -> Conclusion:
     (node,) = problem.parts
-    if not isinstance(node, Integral) or not node.limits or problem.parameters:
+    if not isinstance(node, Integral) or not node.limits or free_symbols(node):
         raise InconclusiveError("")
     definite = Definite(problem, node)
     try:

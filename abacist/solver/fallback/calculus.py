@@ -10,13 +10,13 @@ from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point
 from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Values
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
-from abacist.solver.conclusions.definite import Definite, DivergenceError
+from abacist.solver.conclusions.definite import Definite, conclude_definite
 from abacist.solver.conclusions.differential import conclude_ode
 from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
-from abacist.solver.tree import Expr, Foreign, Integral, Relation, equation, rewrite
+from abacist.solver.tree import Expr, Foreign, Integral, Relation, equation, rewrite, walk
 
 _NO_FORMULA = "SymPy found no formula"
 
@@ -27,9 +27,11 @@ def derivative_by_sympy(problem: Problem) -> Conclusion:
 
 def integral_by_sympy(problem: Problem) -> Conclusion:
     (question,) = problem.parts
+    if any(isinstance(node, Integral) and node.limits for node in walk(question)):
+        return conclude_definite(problem, _definite, [])
     if not isinstance(question, Integral):
         raise InconclusiveError("")
-    return (_definite if question.limits else _indefinite)(problem, question, _real_symbols(problem))
+    return _indefinite(problem, question, _real_symbols(problem))
 
 
 def _real_symbols(problem: Problem) -> dict[Any, Any]:
@@ -65,20 +67,16 @@ def _foreign(value: Any) -> Expr:
     return Foreign(str(value), sympy.latex(value))
 
 
-def _definite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Conclusion:
-    definite = Definite(problem, node)
-    try:
-        definite.refuse_if_improper()
-        definite.refuse_by_comparison()
-    except DivergenceError as error:
-        return Conclusion([], [error.why], why_empty=error.why.result)
+def _definite(definite: Definite) -> tuple[Expr, list[Relation]]:
+    definite.refuse_if_improper()
+    definite.refuse_by_comparison()
     # With positive letters SymPy gives one formula. The check finds for which values it holds.
-    symbols = symbols | {x: sympy.Symbol(x.name, positive=True) for x in problem.parameters}
-    result = to_sympy(node, symbols).doit(conds="none")
+    symbols = {x: sympy.Symbol(x.name, positive=x is not definite.x or None, real=True) for x in definite.node.symbols}
+    result = to_sympy(definite.node, symbols).doit(conds="none")
     if result.has(sympy.Integral):
         raise InconclusiveError(_NO_FORMULA)
     value = tidy(from_sympy(result))
-    return Conclusion([Result(value)], conditions=definite.checked(value))
+    return value, definite.checked(value)
 
 
 def ode_by_sympy(problem: Problem) -> Conclusion:

@@ -5,22 +5,21 @@ from dataclasses import replace
 from typing import ClassVar
 
 from abacist.solver.algebra.limits import UnknownLimitError
-from abacist.solver.algebra.neatness import neatest
 from abacist.solver.attention import derivative_foci, integral_foci
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.antiderivatives import has_slope
 from abacist.solver.conclusions.calculus import conclude_antiderivative, integrand_of
-from abacist.solver.conclusions.conditions import combined, simplified
-from abacist.solver.conclusions.definite import Definite, DivergenceError
+from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.definite import Definite, conclude_definite
 from abacist.solver.conclusions.step_checks import calculus_claims
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play
 from abacist.solver.kinds.base import Finder, Kind
-from abacist.solver.narration import add_step, step, steps_of
+from abacist.solver.narration import step, steps_of
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import Case, say
-from abacist.solver.tree import Expr, Integral, Relation, substitute, walk
+from abacist.solver.tree import Expr, Integral, Relation, walk
 
 
 class Integration(Kind):
@@ -38,29 +37,13 @@ class Integration(Kind):
 
     def by_steps(self, problem: Problem, find: Finder) -> Conclusion:
         if any(isinstance(node, Integral) and node.limits for node in walk(problem.parts[0])):
-            return _definite(problem, find)
+            steps: list[Step] = []
+            return conclude_definite(problem, lambda definite: _one_definite(definite, find, steps), steps)
         working = find(problem, lambda state: has_slope(state[0].lines[0], integrand_of(problem), problem.variable))
         conclusion = conclude_antiderivative(problem, working.end[0].lines[0], steps_of(problem, working))
         needs = (need for need in working.end[0].needs if problem.variable not in need.symbols)
         conclusion.conditions = simplified([*needs, *conclusion.conditions])
         return conclusion
-
-
-def _definite(problem: Problem, find: Finder) -> Conclusion:
-    steps: list[Step] = []
-    values: dict[Expr, Expr] = {}
-    conditions = []
-    try:
-        for node in dict.fromkeys(node for node in walk(problem.parts[0]) if isinstance(node, Integral)):
-            if not node.limits:
-                raise InconclusiveError("definite and indefinite integrals can't be mixed")
-            values[node], needs = _one_definite(Definite(problem, node), find, steps)
-            conditions += needs
-    except DivergenceError as error:
-        return Conclusion([], [*steps, error.why], why_empty=error.why.result)
-    answer = neatest(substitute(problem.parts[0], values))
-    add_step(problem, steps, "simplify", "Simplify", answer)
-    return Conclusion([Result(answer)], steps, combined(conditions) or [])
 
 
 def _one_definite(definite: Definite, find: Finder, steps: list[Step]) -> tuple[Expr, list[Relation]]:
@@ -72,8 +55,10 @@ def _one_definite(definite: Definite, find: Finder, steps: list[Step]) -> tuple[
     except InconclusiveError:
         definite.refuse_by_comparison()
         raise
+    words = "Next" if steps else "First"
+    words += " find an antiderivative F" + f" in {x.name}, with the other letters held constant" * bool(definite.given)
     steps += [
-        step(inner, "antiderivative_first", say("First find an antiderivative F"), inner.parts),
+        step(inner, "antiderivative_first", say(words), inner.parts),
         *steps_of(inner, working),
     ]
     try:

@@ -10,7 +10,24 @@ from abacist.solver.algebra.terms import as_tree, build_term
 from abacist.solver.calculus_focus import Differentiating
 from abacist.solver.rules.base import rule
 from abacist.solver.state import Move, becomes, say
-from abacist.solver.tree import ONE, Add, Call, Derivative, Div, Expr, Pow, Sym, addends, ln, negated, product, total
+from abacist.solver.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Derivative,
+    Div,
+    Expr,
+    Integral,
+    Pow,
+    Sym,
+    addends,
+    ln,
+    negated,
+    product,
+    substitute,
+    total,
+)
 
 
 def _d(expr: Expr, x: Sym) -> Expr:
@@ -151,3 +168,20 @@ def natural_logarithms_first(at: Differentiating) -> Iterator[Move]:
         yield becomes(
             say("Change to base e"), Derivative(tidy(core[0] * ln(call.argument) / ln(call.base)), at.x, at.order)
         )
+
+
+@rule({"d/dx of the integral of cos(t^2) dt from 1 to x^3": "cos((x³)²)·d/dx (x³)"}, requires=["Integral"], untidy=True)
+def fundamental_theorem(at: Differentiating) -> Iterator[Move]:
+    """The derivative of an integral is the integrand at each moving limit, times the rate at which that moves."""
+    node = at.body
+    if at.order > 1 or not isinstance(node, Integral) or (node.variable is not at.x and at.x in node.body.symbols):
+        return
+    low, high = (
+        product([substitute(node.body, {node.variable: end}), ONE if end is at.x else _d(end, at.x)])
+        if at.x in end.symbols
+        else ZERO
+        for end in node.limits or (ZERO, at.x)
+    )
+    words = "By the fundamental theorem of calculus, put the limit into the integrand"
+    words += ", and multiply by its derivative" * any(at.x in end.symbols and end is not at.x for end in node.limits)
+    yield becomes(say(words), total([high, negated(low)]))
