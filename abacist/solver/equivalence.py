@@ -13,11 +13,11 @@ from abacist.solver.algebra.normal import expand
 from abacist.solver.algebra.periods import repeating_period
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import Point, Value, close, constant_value, divide, inexact, sign_of
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.families import counts_between
-from abacist.solver.conclusions.number_line import cells_of
-from abacist.solver.conclusions.samples import plain_points, sample_points
-from abacist.solver.conclusions.zeros import solved_quietly, turning_points
+from abacist.solver.analysis.members import counts_between
+from abacist.solver.analysis.number_line import cells_of
+from abacist.solver.analysis.samples import plain_points, sample_points
+from abacist.solver.analysis.zeros import solved_quietly, turning_points
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import (
     MIRRORED,
     ZERO,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from abacist.mcts import Node, Search
-from abacist.solver.conclusions.answers import Conclusion, Piece, Result, Span, Values, Words, decimal
+from abacist.solver.answers import Conclusion, Piece, Result, Span, Values, Words, decimal
 from abacist.solver.focus import Line, as_chain
 from abacist.solver.game import Play, Working, start_of
 from abacist.solver.notation.latex import latex

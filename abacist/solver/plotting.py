@@ -7,7 +7,7 @@ import numpy as np
 
 from abacist.errors import InputError
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.conclusions.scanning import crossings, scan_grid
+from abacist.solver.analysis.scanning import crossings, scan_grid
 from abacist.solver.interpreting import read_problem
 from abacist.solver.notation.printing import show
 from abacist.solver.tree import Expr, Relation, Sym

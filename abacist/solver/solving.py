@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from abacist.errors import InputError
 from abacist.mcts import Search
 from abacist.solver.algebra.deadline import OutOfTimeError, time_limit
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.game import Budget, Play, Working, find_working
 from abacist.solver.interpreting import read_problem
 from abacist.solver.kinds import kind_of

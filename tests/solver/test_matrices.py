@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from abacist.solver import solve
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.fallback import matrices
 from abacist.solver.interpreting import read_problem
 

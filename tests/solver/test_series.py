@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from abacist.solver import solve
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.fallback import convergence, ode_systems, sums, taylor
 from abacist.solver.interpreting import read_problem
 from abacist.solver.tree import number

@@ -12,12 +12,12 @@ from abacist.solver.algebra.matrices import shape
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.algebra.trends import letter_values
+from abacist.solver.answers import InconclusiveError, decimal
 from abacist.solver.checking.report import DEFINITION, FOLLOWS, ROUNDED, Judgement
 from abacist.solver.checking.rounding import is_rounding_error
 from abacist.solver.checking.slips import name_slip
 from abacist.solver.checking.statements import read_clauses, read_parts
 from abacist.solver.checking.typed import TypedLine
-from abacist.solver.conclusions.answers import InconclusiveError, decimal
 from abacist.solver.conclusions.matrix_checks import same_row_space, same_value
 from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.notation.printing import show

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import Point, Value
+from abacist.solver.analysis.number_line import in_order, simplest_between
+from abacist.solver.analysis.zeros import solved_quietly, turning_points
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.checking.statements import Clause, Statement
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.number_line import in_order, simplest_between
-from abacist.solver.conclusions.zeros import solved_quietly, turning_points
 from abacist.solver.notation.printing import in_decimals, show
 from abacist.solver.tree import Expr, Relation, Sym, UndefinedError, equation, fresh_symbol, literal, number, substitute
 

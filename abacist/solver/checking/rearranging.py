@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import Point, divide, equal, sign_of
+from abacist.solver.analysis.samples import plain_points
 from abacist.solver.checking.statements import Statement
-from abacist.solver.conclusions.samples import plain_points
 from abacist.solver.equivalence import equivalent
 from abacist.solver.tree import MIRRORED, Relation
 

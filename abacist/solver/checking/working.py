@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from abacist.errors import InputError
 from abacist.solver.algebra.deadline import OutOfTimeError, time_limit
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.checking.chains import ChainWork
 from abacist.solver.checking.opening import Opening, read_opening
 from abacist.solver.checking.report import CheckedLine, CheckedWorking, Judgement
@@ -14,7 +15,6 @@ from abacist.solver.checking.request import without_request
 from abacist.solver.checking.solving_lines import SolvingWork
 from abacist.solver.checking.statements import read_parts
 from abacist.solver.checking.typed import TypedLine, split_rows
-from abacist.solver.conclusions.answers import InconclusiveError
 from abacist.solver.narration import Writer
 from abacist.solver.notation.latex import latex
 from abacist.solver.notation.printing import show

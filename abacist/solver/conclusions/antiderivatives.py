@@ -15,10 +15,10 @@ from abacist.solver.algebra.polynomials import degree_in, quadratic_parts
 from abacist.solver.algebra.precise import Point, Value, close, constant_value, inexact, slope
 from abacist.solver.algebra.signs import is_positive
 from abacist.solver.algebra.terms import build
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.isolation import WHOLE_LINE, Window
-from abacist.solver.conclusions.samples import sample_points
-from abacist.solver.conclusions.zeros import zeros
+from abacist.solver.analysis.isolation import WHOLE_LINE, Window
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.equivalence import equivalent
 from abacist.solver.tree import (
     ONE,

@@ -3,7 +3,7 @@
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import constant_value
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.antiderivatives import (
     check_derivative,
     has_slope,

@@ -11,9 +11,9 @@ from abacist.solver.algebra.normal import expand, terms_of, tidy
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value
 from abacist.solver.algebra.signs import is_negative, is_never_negative, is_positive
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.number_line import Cell, cells_of
-from abacist.solver.conclusions.zeros import turning_points
+from abacist.solver.analysis.number_line import Cell, cells_of
+from abacist.solver.analysis.zeros import turning_points
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import (
     MIRRORED,
     ONE,

@@ -10,7 +10,7 @@ from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.algebra.signs import is_never_negative, is_never_zero
 from abacist.solver.algebra.trends import Path, estimate, is_defined_along
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Result, Values
+from abacist.solver.answers import Conclusion, InconclusiveError, Piece, Result, Values
 from abacist.solver.conclusions.extrema import nature_of
 from abacist.solver.conclusions.families import merged
 from abacist.solver.narration import Writer, answer_step, step

@@ -22,15 +22,15 @@ from abacist.solver.algebra.precise import (
     sign_of,
 )
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.analysis.isolation import WHOLE_LINE
+from abacist.solver.analysis.members import counts_between
+from abacist.solver.analysis.number_line import in_order, simplest_between
+from abacist.solver.analysis.oscillation import integrate_wave
+from abacist.solver.analysis.quadrature import Estimate, integrate
+from abacist.solver.analysis.samples import assignments, sample_points
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.conditions import combined, on_letters, sign_options, sufficient
-from abacist.solver.conclusions.families import counts_between
-from abacist.solver.conclusions.isolation import WHOLE_LINE
-from abacist.solver.conclusions.number_line import in_order, simplest_between
-from abacist.solver.conclusions.oscillation import integrate_wave
-from abacist.solver.conclusions.quadrature import Estimate, integrate
-from abacist.solver.conclusions.samples import assignments, sample_points
-from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.equivalence import equivalent
 from abacist.solver.narration import Writer, add_step, step
 from abacist.solver.problem import Problem

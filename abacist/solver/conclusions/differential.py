@@ -11,12 +11,12 @@ from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
 from abacist.solver.algebra.precise import Point, constant_value
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Values
+from abacist.solver.analysis.samples import assignments
+from abacist.solver.analysis.zeros import solved_quietly, zeros
+from abacist.solver.answers import Conclusion, InconclusiveError, Piece, Values
 from abacist.solver.conclusions.conditions import on_letters, simplified
 from abacist.solver.conclusions.ode_checks import constants_in, is_general, order_of, solutions_in, solves
 from abacist.solver.conclusions.ode_intervals import where_it_holds
-from abacist.solver.conclusions.samples import assignments
-from abacist.solver.conclusions.zeros import solved_quietly, zeros
 from abacist.solver.equivalence import equivalent
 from abacist.solver.narration import Writer, answer_step, step
 from abacist.solver.problem import Problem

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.matrices import identity, neat_entry
 from abacist.solver.algebra.normal import terms_of
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
+from abacist.solver.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.conclusions.matrix_checks import evaluate, same_value, sample_point
 from abacist.solver.problem import Problem
 from abacist.solver.tree import Expr, Matrix, MatrixCall, Sym, equation, fresh_symbol, matrix

@@ -6,12 +6,12 @@ from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.hidden_zeros import has_irrational_numbers
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.analysis.members import is_among
+from abacist.solver.analysis.scanning import crossings, holds_on_a_stretch, search_grid
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.families import is_among
 from abacist.solver.conclusions.regions import conclude_region
 from abacist.solver.conclusions.roots import conclude_roots
-from abacist.solver.conclusions.scanning import crossings, holds_on_a_stretch, search_grid
 from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.game import Working, start_of
 from abacist.solver.narration import step, steps_of

@@ -12,9 +12,9 @@ from abacist.solver.algebra.polynomials import degree_in
 from abacist.solver.algebra.precise import Point, accurate_value, constant_value
 from abacist.solver.algebra.signs import is_never_negative
 from abacist.solver.algebra.written import factors_of, fully_factored
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.rules.expressions.base import worked
 from abacist.solver.rules.expressions.goals import SIMPLIFY
 from abacist.solver.state import Reason, say

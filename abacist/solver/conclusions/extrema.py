@@ -4,7 +4,7 @@ from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import constant_value, sign_of
 from abacist.solver.algebra.trends import Path, is_defined_along, sign_along
-from abacist.solver.conclusions.answers import InconclusiveError, Piece, Values
+from abacist.solver.answers import InconclusiveError, Piece, Values
 from abacist.solver.problem import Problem
 from abacist.solver.state import Reason, say
 from abacist.solver.tree import Expr, Limit, Sym, equation, number, substitute

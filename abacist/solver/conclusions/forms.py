@@ -9,7 +9,7 @@ from abacist.solver.algebra.normal import rational, terms_of
 from abacist.solver.algebra.polynomials import degree_in, is_rational_in
 from abacist.solver.algebra.precise import accurate_value, constant_value, equal, inexact
 from abacist.solver.algebra.written import Masks, base_and_exponent, term_of
-from abacist.solver.conclusions.samples import plain_points
+from abacist.solver.analysis.samples import plain_points
 from abacist.solver.equivalence import equivalent
 from abacist.solver.tree import (
     IMAGINARY,

@@ -2,7 +2,7 @@
 
 from abacist.solver.algebra.limit_laws import is_infinite
 from abacist.solver.algebra.trends import Path, is_defined_along, tends_to
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Words
+from abacist.solver.answers import Conclusion, InconclusiveError, Result, Words
 from abacist.solver.limit_focus import approaches, are_alike
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem

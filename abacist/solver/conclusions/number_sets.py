@@ -6,8 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from abacist.solver.algebra.precise import DIGITS, accurate_value, context, equal, inexact
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Span, Values
-from abacist.solver.conclusions.families import MAX_MEMBERS
+from abacist.solver.analysis.members import MAX_MEMBERS
+from abacist.solver.answers import Conclusion, InconclusiveError, Piece, Span, Values
 from abacist.solver.narration import answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.tree import Expr, Rational, number, total

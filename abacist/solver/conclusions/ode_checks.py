@@ -9,8 +9,8 @@ from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value, close
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.samples import assignments, sample_points
+from abacist.solver.analysis.samples import assignments, sample_points
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.problem import Problem
 from abacist.solver.state import State

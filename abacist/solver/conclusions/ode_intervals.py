@@ -7,13 +7,13 @@ from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.domains import kinks, restrictions
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.analysis.members import members_near
+from abacist.solver.analysis.number_line import Cell, cells_of
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.conclusions.conditions import bounds_of, combined, sign_options, simplified, sufficient
-from abacist.solver.conclusions.families import members_near
-from abacist.solver.conclusions.number_line import Cell, cells_of
 from abacist.solver.conclusions.ode_checks import substituted
-from abacist.solver.conclusions.samples import sample_points
-from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.problem import Problem
 from abacist.solver.tree import Expr, Relation, Sym, calls
 

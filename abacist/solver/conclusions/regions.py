@@ -6,7 +6,10 @@ from itertools import groupby
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.periods import repeating_period
 from abacist.solver.algebra.precise import constant_value
-from abacist.solver.conclusions.answers import (
+from abacist.solver.analysis.members import counts_between
+from abacist.solver.analysis.number_line import Cell, cells_of, in_order
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import (
     Conclusion,
     InconclusiveError,
     Piece,
@@ -15,9 +18,7 @@ from abacist.solver.conclusions.answers import (
     with_shared_conditions,
 )
 from abacist.solver.conclusions.conditions import combined
-from abacist.solver.conclusions.families import Extent, counts_between, neat_family
-from abacist.solver.conclusions.number_line import Cell, cells_of, in_order
-from abacist.solver.conclusions.zeros import zeros
+from abacist.solver.conclusions.families import Extent, neat_family
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State

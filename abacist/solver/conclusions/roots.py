@@ -23,10 +23,10 @@ from abacist.solver.algebra.precise import (
     inexact,
     more_digits,
 )
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values, with_shared_conditions
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.answers import Conclusion, InconclusiveError, Values, with_shared_conditions
 from abacist.solver.conclusions.conditions import combined
 from abacist.solver.conclusions.families import Extent, merged, neat_family, surviving_members
-from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State

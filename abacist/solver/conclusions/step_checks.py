@@ -6,8 +6,8 @@ from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
 from abacist.solver.algebra.precise import Point, equal, sign_of
+from abacist.solver.analysis.samples import assignments
 from abacist.solver.calculus_focus import Differentiating, Integrating
-from abacist.solver.conclusions.samples import assignments
 from abacist.solver.equivalence import equivalent
 from abacist.solver.focus import Line, without_substitutions
 from abacist.solver.game import Play

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.problem import Problem
 from abacist.wolfram import Wolfram, WolframError
 from abacist.worker import WorkerTimeoutError, run_in_worker

@@ -8,11 +8,11 @@ import sympy
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Values
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.answers import Conclusion, InconclusiveError, Result, Values
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
 from abacist.solver.conclusions.definite import Definite, conclude_definite
 from abacist.solver.conclusions.differential import conclude_ode
-from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case

@@ -21,8 +21,8 @@ from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.algebra.signs import is_negative
 from abacist.solver.algebra.trends import tends_to, value_at
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Words
-from abacist.solver.conclusions.zeros import zeros
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import Conclusion, InconclusiveError, Words
 from abacist.solver.fallback.one_sided import one_sided_limit
 from abacist.solver.limit_focus import as_product, split_off_swinging, swings, without_whole_turns
 from abacist.solver.notation.printing import show

@@ -1,6 +1,6 @@
 """Critical points, with SymPy solving the equations."""
 
-from abacist.solver.conclusions.answers import Conclusion
+from abacist.solver.answers import Conclusion
 from abacist.solver.conclusions.critical import CriticalPoints
 from abacist.solver.fallback.calculus import derivative_by_sympy
 from abacist.solver.fallback.symbolic import equations_by_sympy

@@ -2,7 +2,7 @@
 
 import sympy
 
-from abacist.solver.conclusions.answers import Conclusion
+from abacist.solver.answers import Conclusion
 from abacist.solver.fallback.symbolic import equations_by_sympy
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.kinds.domain import conclude_domain

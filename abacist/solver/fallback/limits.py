@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.limit_values import conclude_limit, open_paths
 from abacist.solver.fallback.one_sided import one_sided_limit
 from abacist.solver.fallback.sums import finite_sum

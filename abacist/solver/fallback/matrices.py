@@ -6,7 +6,7 @@ import sympy
 
 from abacist.solver.algebra.matrices import neat_entry, shape
 from abacist.solver.algebra.normal import rational
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Values
+from abacist.solver.answers import Conclusion, InconclusiveError, Result, Values
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.eigen import (
     as_column,

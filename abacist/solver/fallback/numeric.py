@@ -11,12 +11,12 @@ from scipy import optimize
 from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.precise import Point, as_root, context
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.analysis.isolation import UnprovedError, vanishing_factors
+from abacist.solver.analysis.scanning import crossings, holds_on_a_stretch, search_grid
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.equations import conclude
 from abacist.solver.conclusions.families import Extent
-from abacist.solver.conclusions.isolation import UnprovedError, vanishing_factors
-from abacist.solver.conclusions.scanning import crossings, holds_on_a_stretch, search_grid
-from abacist.solver.conclusions.zeros import zeros
 from abacist.solver.equivalence import equivalent
 from abacist.solver.game import start_of
 from abacist.solver.problem import Problem

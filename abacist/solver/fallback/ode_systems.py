@@ -5,7 +5,7 @@ import sympy
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
 from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.normal import expand, terms_of
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.matrix_checks import same_value
 from abacist.solver.equivalence import equivalent
 from abacist.solver.fallback.translation import from_sympy, to_sympy

@@ -5,7 +5,7 @@ from typing import Any
 import sympy
 
 from abacist.solver.algebra.neatness import neatest
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.tree import INFINITY, Expr, Limit
 

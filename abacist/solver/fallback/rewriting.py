@@ -7,7 +7,7 @@ import sympy
 
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.written import raised
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.forms import rational_value
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.kinds import condense_log, divide, evaluate, expand, expand_log, factor, partial_fractions, simplify

@@ -12,7 +12,7 @@ from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import rational
 from abacist.solver.algebra.precise import Point
 from abacist.solver.algebra.trends import arithmetic, letter_values, value_at
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.fallback.convergence import judge_series, refuse_undefined_terms
 from abacist.solver.fallback.translation import from_sympy, to_sympy

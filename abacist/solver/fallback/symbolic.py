@@ -6,11 +6,12 @@ import sympy
 
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, constant_value
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, decimal
+from abacist.solver.analysis.isolation import UnprovedError
+from abacist.solver.analysis.members import is_among
+from abacist.solver.analysis.zeros import zeros
+from abacist.solver.answers import Conclusion, InconclusiveError, decimal
 from abacist.solver.conclusions.equations import conclude
-from abacist.solver.conclusions.families import Extent, is_among
-from abacist.solver.conclusions.isolation import UnprovedError
-from abacist.solver.conclusions.zeros import zeros
+from abacist.solver.conclusions.families import Extent
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.game import start_of
 from abacist.solver.problem import Problem

@@ -9,7 +9,7 @@ from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.polynomials import degree_in
 from abacist.solver.algebra.trends import value_at
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.problem import Problem
 from abacist.solver.tree import ZERO, Add, Expr, Sym, UndefinedError, addends, fresh_symbol, substitute

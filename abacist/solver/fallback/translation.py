@@ -8,7 +8,7 @@ from abacist.solver.algebra.integers import checked
 from abacist.solver.algebra.normal import rational
 from abacist.solver.algebra.precise import DIGITS, Point, close, context
 from abacist.solver.algebra.signs import is_never_negative
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import (
     FUNCTIONS,
     IMAGINARY,

@@ -10,13 +10,13 @@ from contextlib import suppress
 from abacist.errors import InputError
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.analysis.samples import assignments
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
 from abacist.solver.conclusions.definite import Definite, DivergenceError
 from abacist.solver.conclusions.differential import conclude_ode
 from abacist.solver.conclusions.equations import conclude
 from abacist.solver.conclusions.ode_checks import constants_in
-from abacist.solver.conclusions.samples import assignments
 from abacist.solver.fallback.numeric import polished
 from abacist.solver.game import start_of
 from abacist.solver.notation.names import GREEK

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import ClassVar, NamedTuple, Protocol
 
 from abacist.solver.algebra.precise import Point
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, in_digits, in_sympy
+from abacist.solver.answers import Conclusion, InconclusiveError, in_digits, in_sympy
 from abacist.solver.conclusions.step_checks import claims_hold, trial_points
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play, Solving, Working

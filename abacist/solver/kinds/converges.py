@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from abacist.solver.conclusions.answers import Conclusion, in_sympy
+from abacist.solver.answers import Conclusion, in_sympy
 from abacist.solver.kinds.base import Kind, Written
 from abacist.solver.narration import Writer
 from abacist.solver.problem import Problem

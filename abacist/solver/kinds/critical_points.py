@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from abacist.solver.conclusions.answers import Conclusion
+from abacist.solver.answers import Conclusion
 from abacist.solver.conclusions.critical import CriticalPoints
 from abacist.solver.conclusions.extrema import nature_of
 from abacist.solver.kinds import derivative, equations

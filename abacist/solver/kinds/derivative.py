@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from abacist.solver.answers import Conclusion
 from abacist.solver.attention import derivative_foci
-from abacist.solver.conclusions.answers import Conclusion
 from abacist.solver.conclusions.calculus import conclude_derivative
 from abacist.solver.conclusions.step_checks import calculus_claims
 from abacist.solver.focus import Focus

@@ -8,11 +8,11 @@ from typing import ClassVar
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Piece, Span, Values, in_sympy
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.answers import Conclusion, InconclusiveError, Piece, Span, Values, in_sympy
 from abacist.solver.conclusions.equations import conclude_working
 from abacist.solver.conclusions.excluded import why_undefined
 from abacist.solver.conclusions.regions import conclude_region
-from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.narration import Writer, step
 from abacist.solver.notation.sympy_syntax import sympy_text

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from abacist.solver.algebra.normal import expand
-from abacist.solver.conclusions.answers import Conclusion, Result, Values
+from abacist.solver.answers import Conclusion, Result, Values
 from abacist.solver.conclusions.eigen import (
     characteristic_equation,
     eigenvalue_pieces,

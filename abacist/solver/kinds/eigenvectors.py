@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from abacist.solver.algebra.matrices import null_space
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Values, in_digits, in_sympy
+from abacist.solver.answers import Conclusion, InconclusiveError, Result, Values, in_digits, in_sympy
 from abacist.solver.conclusions.eigen import as_column, check_eigenvectors, eigenvalue_symbol, shifted
 from abacist.solver.kinds import eigenvalues, row_reduce
 from abacist.solver.kinds.base import Finder, Written

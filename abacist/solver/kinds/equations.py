@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import Point
+from abacist.solver.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.attention import equation_foci
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.conclusions.equations import conclude_working
 from abacist.solver.conclusions.number_sets import within_number_set
 from abacist.solver.conclusions.step_checks import keeps_direction, keeps_truth, line_claims, scales_difference

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from abacist.solver.conclusions.answers import Conclusion
+from abacist.solver.answers import Conclusion
 from abacist.solver.kinds.base import Finder
 from abacist.solver.kinds.simplify import Simplifying
 from abacist.solver.narration import Writer, step

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from abacist.solver.conclusions.answers import Conclusion
+from abacist.solver.answers import Conclusion
 from abacist.solver.conclusions.forms import is_factored, is_product_of_primes
 from abacist.solver.kinds.base import Finder, Written
 from abacist.solver.kinds.rewriting import Rewriting

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from abacist.solver.algebra.limits import UnknownLimitError
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.attention import derivative_foci, integral_foci
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.antiderivatives import has_slope
 from abacist.solver.conclusions.calculus import conclude_antiderivative, integrand_of
 from abacist.solver.conclusions.conditions import simplified

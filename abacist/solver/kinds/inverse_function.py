@@ -9,11 +9,11 @@ from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.precise import Point, constant_value, equal
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result, Span
+from abacist.solver.analysis.number_line import cells_of
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.analysis.zeros import turning_points, zeros
+from abacist.solver.answers import Conclusion, InconclusiveError, Result, Span
 from abacist.solver.conclusions.excluded import conditions_of
-from abacist.solver.conclusions.number_line import cells_of
-from abacist.solver.conclusions.samples import sample_points
-from abacist.solver.conclusions.zeros import turning_points, zeros
 from abacist.solver.equivalence import equivalent
 from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.kinds.domain import definition, in_intervals

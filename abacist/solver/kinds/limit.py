@@ -8,7 +8,7 @@ from abacist.solver.algebra.limit_laws import is_infinite, with_infinities
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import Point
 from abacist.solver.algebra.trends import keeps_swinging, tends_to
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Words
+from abacist.solver.answers import Conclusion, InconclusiveError, Words
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.limit_values import NO_LIMIT, conclude_limit, open_paths
 from abacist.solver.focus import Focus

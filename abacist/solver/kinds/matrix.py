@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from abacist.solver.algebra.matrices import ShapeError, neat_entry, require_square, shape
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError
+from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem, Task

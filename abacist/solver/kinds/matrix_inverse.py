@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from abacist.solver.algebra.matrices import identity, neat_entry
 from abacist.solver.algebra.normal import tidy
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.matrix_checks import same_value
 from abacist.solver.focus import Focus

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from abacist.solver.answers import Conclusion
 from abacist.solver.attention import ode_foci
-from abacist.solver.conclusions.answers import Conclusion
 from abacist.solver.conclusions.differential import conclude_ode, constant_solution
 from abacist.solver.conclusions.ode_checks import is_general_solution
 from abacist.solver.conclusions.step_checks import calculus_claims

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from abacist.solver.conclusions.answers import Conclusion, Result, Values
+from abacist.solver.answers import Conclusion, Result, Values
 from abacist.solver.kinds.base import Kind, Written
 from abacist.solver.narration import Writer
 from abacist.solver.problem import Problem

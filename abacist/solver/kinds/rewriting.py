@@ -11,9 +11,9 @@ from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.precise import Point, constant_value
 from abacist.solver.algebra.signs import is_never_negative
 from abacist.solver.algebra.written import base_and_exponent, index_of, raised, term_of
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.excluded import conditions_of, follows_from, merged, non_negative_parts, why_undefined
-from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.equivalence import equivalent
 from abacist.solver.expression_focus import Expression, Setting
 from abacist.solver.focus import Focus

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from abacist.solver.algebra.precise import Point
-from abacist.solver.conclusions.answers import Conclusion, Result
+from abacist.solver.answers import Conclusion, Result
 from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.matrix_checks import same_row_space
 from abacist.solver.focus import Focus

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from abacist.solver.algebra.polynomials import is_rational_in
-from abacist.solver.conclusions.answers import Conclusion
+from abacist.solver.answers import Conclusion
 from abacist.solver.conclusions.excluded import conditions_of
 from abacist.solver.conclusions.forms import is_simplified
 from abacist.solver.kinds.base import Finder

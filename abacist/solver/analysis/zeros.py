@@ -7,9 +7,9 @@ from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.periods import repeating_period
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import constant_value
+from abacist.solver.analysis.isolation import WHOLE_LINE, Window, isolated_zeros, vanishing_factors
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.attention import equation_foci
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.isolation import WHOLE_LINE, Window, isolated_zeros, vanishing_factors
 from abacist.solver.game import Budget, Solving, find_working
 from abacist.solver.learning.networks import load_networks
 from abacist.solver.problem import Problem

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from abacist.solver.algebra.landmarks import landmarks
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import Expr, Rational, Relation, Sym, TooLargeError, ratio
 
 

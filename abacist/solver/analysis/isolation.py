@@ -34,8 +34,8 @@ from abacist.solver.algebra.precise import (
     sign_of,
 )
 from abacist.solver.algebra.signs import is_never_zero, is_positive
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.number_line import in_order, simplest_between
+from abacist.solver.analysis.number_line import in_order, simplest_between
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import (
     INFINITY,
     TRIG,

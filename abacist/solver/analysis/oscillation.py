@@ -11,9 +11,9 @@ from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.limits import limit
 from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.conclusions.answers import InconclusiveError
-from abacist.solver.conclusions.isolation import isolated_zeros
-from abacist.solver.conclusions.quadrature import Estimate, integrate
+from abacist.solver.analysis.isolation import isolated_zeros
+from abacist.solver.analysis.quadrature import Estimate, integrate
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import INFINITY, TRIG, ZERO, Expr, Sym, calls, number, substitute
 
 _ARCHES = 60

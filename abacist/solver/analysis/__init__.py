@@ -1,0 +1,1 @@
+"""Evidence about functions: where to sample them, where they are zero, and what their integrals come to."""
