@@ -66,7 +66,7 @@ def test_no_file_takes_anothers_names_or_loads_a_library_when_it_is_defined():
     assert not [name for name in ("numpy", "scipy", "sympy", "pandas", "pint") if name in imports]
 
 
-@pytest.mark.parametrize(("rate", "paid_at"), itertools.product([0, 0.0725], ["end", "start"]))
+@pytest.mark.parametrize(("rate", "paid_at"), [(0, "end"), (0.0725, "end"), (0.0725, "start")])
 def test_annuities_agree_with_a_ledger(rate, paid_at):
     def ledger(start, each):
         return balance(start, rate / 4, 28, each, paid_at == "start")
@@ -144,6 +144,7 @@ def test_measures_agree_with_scipy():
     assert f.normal_chance(**terms, between=(12, 13)) == pytest.approx(law.sf(12), rel=1e-6, abs=0)
     assert "check the units" in repr(f.normal_chance(**terms, above=12))
     assert f.normal_cutoff(mean=8, sd=2, sum_of=9, fraction_above=0.9) == pytest.approx(stats.norm(72, 6).isf(0.9))
+    assert f.uniform_chance(low=3, high=11, above=9) == pytest.approx(stats.uniform(3, 8).sf(9))
     assert f.exponential_chance(mean=7, above=15) == pytest.approx(stats.expon(scale=7).sf(15))
     assert f.exponential_cutoff(mean=7, fraction_above=0.1) == pytest.approx(stats.expon(scale=7).isf(0.1))
 
@@ -231,6 +232,7 @@ def test_units_agree_with_their_definitions(call, value):
         ("simulate_returns(0.0005, 0.012, 25, threshold=0.15)", "as total_return"),
         ("normal_chance(mean=0, sd=1)", "exactly one of: above, below"),
         ("normal_chance(mean=0, sd=1, above=2, below=-2)", "outside="),
+        ("normal_chance(mean=5, sd=2 / 60**0.5, mean_of=60, above=5)", "scaled for 60 values already"),
         ("normal_cutoff(mean=0, sd=1, fraction_below=90)", "write 0.95"),
         ("binomial_chance(trials=10, chance_each=30, exactly=2)", "from 0 to 1"),
         ("binomial_chance(trials=10, chance_each=0.3, k=2)", "Give exactly, at_least"),

@@ -50,5 +50,10 @@ def _one_of(**values: object) -> str:
     return given[0]
 
 
+def _is_round(value: float) -> bool:
+    """Whether it could be a number as a question gives it, and not one that was worked out."""
+    return math.isclose(value, round(value, 7), rel_tol=1e-13, abs_tol=1e-15)
+
+
 def _percent(fraction: float) -> str:
     return f"{100 * fraction:.8g}%"

@@ -3,15 +3,12 @@
 import math
 from collections.abc import Callable
 
-from abacist.templates.library._common import _need, _positive, _rate
+from abacist.templates.library._common import _is_round, _need, _positive, _rate
 
 
 def _per_period(annual_rate: float, per_year: float) -> float:
-    def is_round(rate: float) -> bool:
-        return math.isclose(rate, round(rate, 7), abs_tol=1e-12)
-
     _positive(times_a_year=per_year)
-    was_divided = annual_rate < 0.02 and not is_round(annual_rate) and is_round(per_year * annual_rate)
+    was_divided = annual_rate < 0.02 and not _is_round(annual_rate) and _is_round(per_year * annual_rate)
     _need(not was_divided, f"Give the rate for a whole year, {per_year * annual_rate:g}. The function divides it.")
     return _rate(annual_rate) / per_year
 

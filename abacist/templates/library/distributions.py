@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from abacist.templates.library._common import _fraction, _need, _one_of, _percent, _positive, _said, _whole
+from abacist.templates.library._common import _fraction, _is_round, _need, _one_of, _percent, _positive, _said, _whole
 
 _Pair = tuple[float, float]
 
@@ -122,6 +122,27 @@ def exponential_cutoff(
     )
 
 
+def uniform_chance(
+    *, low: float, high: float, above: float | None = None, below: float | None = None, between: _Pair | None = None
+) -> float:
+    """A continuous uniform probability. Or below=, between=(a, b).
+
+    Example: uniform_chance(low=3, high=19, above=7)
+    Words: uniformly distributed, uniform distribution, 均匀分布 + probability, chance, 概率 + <number>
+    Unless: sample, average, sum, independent, discrete, two, percentile, simulat
+
+    >>> uniform_chance(low=2, high=12, between=(0, 5))
+    0.3 (the chance that one value is between 0 and 5)
+    """
+    _need(low < high, "low and high are the ends of the whole range.")
+
+    def lower(x: float) -> float:
+        return min(max((x - low) / (high - low), 0), 1)
+
+    chance, event = _between(lower, lambda x: 1 - lower(x), above=above, below=below, between=between)
+    return _said(chance, f"the chance that one value is {event}")
+
+
 def binomial_chance(*, trials: float, chance_each: float, **count: float) -> float:
     """The chance of a count in independent trials. Or exactly=, at_most=, more_than=, fewer_than=. chance_each is for
     the outcome that is counted.
@@ -215,6 +236,8 @@ def _combined(mean: float, sd: float, mean_of: int | None, sum_of: int | None) -
     name, count = _one_of(mean_of=mean_of, sum_of=sum_of), mean_of or sum_of or 0
     _positive(**{name: count})
     _whole(**{name: count})
+    was_scaled = not _is_round(sd) and _is_round(sd * count ** (-0.5 if name == "sum_of" else 0.5))
+    _need(not was_scaled, f"sd seems scaled for {count} values already. Leave out {name}, and scale both yourself.")
     if name == "sum_of":
         return float(mean * count), sd * math.sqrt(count), f"the sum of {count:g} values"
     return float(mean), sd / math.sqrt(count), f"the mean of {count:g} values"

@@ -55,7 +55,7 @@ def convert_units(value: float, from_unit: str, to_unit: str) -> float:
 def _registry() -> Any:
     import pint
 
-    registry = pint.UnitRegistry()
+    registry: Any = pint.UnitRegistry()
     registry.define("jin = 500 * gram")
     registry.define("mu_area = 2000 / 3 * meter ** 2")
     return registry

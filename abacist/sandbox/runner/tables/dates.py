@@ -59,7 +59,8 @@ def read_date(text: str, day_first: bool = False, zone: datetime.timedelta | Non
     """`YYYY-MM-DD`, with any time after it. None if there is no such date. A time with a zone is moved to `zone`."""
     try:
         if STANDARD.fullmatch(text):
-            return datetime.datetime.fromisoformat(text[:19]) and text.replace("T", " ")
+            datetime.datetime.fromisoformat(text[:19])  # to see that it exists
+            return text.replace("T", " ")
         if not (match := match_date(text)):
             return None
         parts = match.groupdict("")
