@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from abacist.errors import SetupError
 from abacist.sandbox.settings import SandboxSettings
 from abacist.sandbox.snapshot import snapshot_limit
 
 LABEL = "abacist.sandbox"
-MAX_FILES_ON_DISK = 10_000
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
@@ -74,6 +74,9 @@ class Backend(Protocol):
         """Do the slow set-up, such as building an image."""
 
     def start(self) -> Process: ...
+
+    def adapted(self, refusal: SetupError) -> "Backend | None":
+        """A back end that is as safe without what the host has refused, if there is one."""
 
     def close(self) -> None: ...
 

@@ -2,8 +2,9 @@
 
 import logging
 import threading
+from collections import deque
 
-from abacist.errors import SetupError
+from abacist.errors import AbacistError, SandboxError, SetupError
 from abacist.sandbox.backend import Backend
 from abacist.sandbox.settings import SandboxSettings
 
@@ -11,55 +12,88 @@ log = logging.getLogger(__name__)
 
 
 class LazyBackend:
-    """Chosen and prepared once, on first use. A failure isn't remembered, so the user can mend it and try again."""
+    """Chosen and prepared on first use. A failure isn't remembered, so the user can mend it and try again.
+
+    Only a first runner shows whether a back end works, and until one has started the choice can change.
+    """
 
     def __init__(self, settings: SandboxSettings, owner: str) -> None:
         self._settings, self._owner = settings, owner
         self._backend: Backend | None = None
+        self._prepared: Backend | None = None
+        self._given_up: deque[Backend] = deque(maxlen=8)
+        self._is_settled = False
+        self._no_docker: SetupError | None = None
         self._choosing, self._preparing = threading.Lock(), threading.Lock()
-        self.is_prepared = False
+
+    @property
+    def is_prepared(self) -> bool:
+        return self._backend is not None and self._prepared is self._backend
 
     def chosen(self) -> Backend:
         with self._choosing:
-            self._backend = self._backend or _choose(self._settings, self._owner)
+            self._backend = self._backend or self._choose()
             return self._backend
 
-    def prepared(self) -> Backend:
+    def prepare(self, backend: Backend) -> None:
         """This may build an image, which takes minutes."""
-        backend = self.chosen()
         with self._preparing:
-            if not self.is_prepared:
+            if backend is self._backend and backend is not self._prepared:
                 backend.prepare()
-                self.is_prepared = True
-        return backend
+                self._prepared = backend
+            elif backend is not self._prepared:
+                raise SetupError("The back end was given up before this runner could start.")
+
+    def settle(self, backend: Backend) -> None:
+        """One of its runners has started, and holds every limit."""
+        with self._choosing:
+            if self._is_settled or backend is not self._backend:
+                return
+            self._is_settled = True
+        if self._no_docker:
+            log.warning("Running code in the jail. %s", self._no_docker)
+        elif self._settings.backend == "auto":
+            log.info("Running code in Docker")
+
+    def after_failure(self, backend: Backend, error: SetupError) -> AbacistError:
+        """Turn to another way of starting runners, if there is one. A SetupError says that there is none."""
+        with self._choosing:
+            if backend is self._backend and not self._is_settled:
+                self._given_up.append(backend)  # other runners may still be starting on it
+                self._backend = None
+                try:
+                    self._backend = backend.adapted(error) or self._in_place_of_docker(error)
+                except SetupError as final:
+                    return final
+            return error if self._backend in (None, backend) else SandboxError(str(error))
 
     def close(self) -> None:
-        if self._backend:
-            self._backend.close()
+        for backend in filter(None, [*self._given_up, self._backend]):
+            backend.close()
 
+    def _choose(self) -> Backend:
+        self._no_docker = None
+        if self._settings.backend == "jail":
+            return self._jail()
+        from abacist.sandbox.container import DockerBackend
 
-def _choose(settings: SandboxSettings, owner: str) -> Backend:
-    if settings.backend == "jail":
-        return _jail(settings, owner)
-    from abacist.sandbox.container import DockerBackend
-
-    try:
-        backend: Backend = DockerBackend(settings, owner)
-    except SetupError as no_docker:
-        if settings.backend == "docker":
-            raise
         try:
-            backend = _jail(settings, owner)
-        except SetupError as no_jail:
-            raise SetupError(f"{no_docker}\nThe jail can't take its place: {no_jail}") from None
-        log.warning("Running code in the jail. %s", no_docker)
-    else:
-        if settings.backend == "auto":
-            log.info("Running code in Docker")
-    return backend
+            return DockerBackend(self._settings, self._owner)
+        except SetupError as error:
+            return self._in_place_of_docker(error)
 
+    def _in_place_of_docker(self, error: SetupError) -> Backend:
+        if self._settings.backend != "auto":
+            raise error
+        if not self._no_docker:
+            self._no_docker = error
+            try:
+                return self._jail()
+            except SetupError as no_jail:
+                error = no_jail
+        raise SetupError(f"{self._no_docker}\nThe jail can't take its place: {error}")
 
-def _jail(settings: SandboxSettings, owner: str) -> Backend:
-    from abacist.sandbox.jail import JailBackend
+    def _jail(self) -> Backend:
+        from abacist.sandbox.jail import JailBackend
 
-    return JailBackend(settings, owner)
+        return JailBackend(self._settings, self._owner)

@@ -1,7 +1,9 @@
 """The Docker back end."""
 
+import copy
 import logging
 import math
+import re
 import socket
 import time
 from collections.abc import Iterator
@@ -19,12 +21,12 @@ from abacist.sandbox import image
 from abacist.sandbox.backend import (
     ENVIRONMENT,
     LABEL,
-    MAX_FILES_ON_DISK,
     Report,
     boot_arguments,
     mebibytes,
     runner_program,
 )
+from abacist.sandbox.runner.protocol import MAX_FILES_ON_DISK
 from abacist.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
@@ -32,6 +34,15 @@ log = logging.getLogger(__name__)
 USER = "65534:65534"
 _CPU_PERIOD = 100_000
 _ORPHAN_SECONDS = 300
+_READ_ONLY = "ro,size=4k"
+_RUNTIME_THREADS = 256
+_OTHERS_PROCESSES = 4096
+# What some hosts refuse and a container is as safe without, with their words for the refusal.
+_DISPENSABLE = {
+    "nr_inodes": "nr_inodes",  # Podman. The runner counts the files.
+    "default nproc": "rlimit type 6",  # Podman's own default, where it may not raise limits
+    "no-new-privileges": "no.new.priv|operation not permitted",  # Ubuntu's snap. The runner sets it.
+}
 
 
 def host_limits(settings: SandboxSettings) -> dict[str, Any]:
@@ -65,7 +76,9 @@ class DockerBackend:
         self.settings, self.owner = settings, owner
         self.image = settings.image or image.default_tag()
         self._volumes: list[str] = []
+        self._refused: frozenset[str] = frozenset()
         self.api = _connect()
+        self.runtime = settings.runtime or ""
 
     def prepare(self) -> None:
         with _docker_errors(f"prepare the image {self.image}"):
@@ -74,7 +87,33 @@ class DockerBackend:
             else:
                 image.ensure_built(self.api, self.image, self.settings.base_image)
             self._volumes = list(self.api.inspect_image(self.image)["Config"].get("Volumes") or ())
+            self.runtime = self.runtime or self.api.info().get("DefaultRuntime", "")
             self._remove_orphans()
+
+    def adapted(self, refusal: SetupError) -> "DockerBackend | None":
+        for option, words in _DISPENSABLE.items():
+            if option not in self._refused and re.search(words, str(refusal), re.IGNORECASE):
+                log.debug("Trying again without %s: %s", option, refusal)
+                twin = copy.copy(self)
+                twin._refused |= {option}
+                return twin
+        return None
+
+    def _limits(self) -> dict[str, Any]:
+        limits, read_only = host_limits(self.settings), list(self._volumes)  # volumes are folders on the host's disk
+        if "nr_inodes" in self._refused:
+            limits["tmpfs"] = {path: re.sub(r"nr_inodes=\d+,", "", each) for path, each in limits["tmpfs"].items()}
+            read_only += ["/run", "/var/tmp"]  # Podman would make them writable, with no limit of their own
+        if "no-new-privileges" in self._refused:
+            limits["security_opt"] = None
+        if _has_own_kernel(self.runtime):
+            # The cgroup counts the runtime's own threads, so the session's are counted by that kernel.
+            limits["pids_limit"] += _RUNTIME_THREADS + self.settings.processes
+            limits["ulimits"].append(_nproc(self.settings.processes))
+        elif "default nproc" in self._refused:
+            # Here it counts all of this user's processes on the host, so it mustn't be the limit that binds.
+            limits["ulimits"].append(_nproc(_OTHERS_PROCESSES + self.settings.pool_size * self.settings.processes))
+        return limits | {"tmpfs": dict.fromkeys(read_only, _READ_ONLY) | limits["tmpfs"]}
 
     def _remove_orphans(self) -> None:
         """A container removes itself when its client goes, unless the client was killed before it could start it."""
@@ -85,9 +124,6 @@ class DockerBackend:
 
     def start(self) -> "Container":
         program = runner_program(self.settings, confinement="container", fonts=image.FONTS_IN_IMAGE)
-        limits = host_limits(self.settings)
-        # An image's volumes would be writable folders on the host's disk.
-        limits["tmpfs"] = dict.fromkeys(self._volumes, "ro,size=4k") | limits["tmpfs"]
         with _docker_errors("start a container"):
             created = self.api.create_container(
                 self.image,
@@ -101,7 +137,7 @@ class DockerBackend:
                 labels={LABEL: self.owner},
                 healthcheck={"test": ["NONE"]},
                 host_config=self.api.create_host_config(
-                    **limits, auto_remove=True, init=False, log_config=LogConfig(type="none")
+                    **self._limits(), auto_remove=True, init=False, log_config=LogConfig(type="none")
                 ),
             )
             container = Container(self, created["Id"], program)
@@ -148,8 +184,8 @@ class Container:
 
     def verify(self, seen: dict[str, Any]) -> Report:
         settings = self._backend.settings
-        if settings.runtime not in (None, "runc", "crun"):
-            seen = seen | self._as_docker_reports()
+        if _has_own_kernel(self._backend.runtime) or _has_own_kernel(self._accepted["Runtime"]):
+            seen = seen | self._as_docker_reports(seen)
         if missing := missing_limits(settings, seen):
             raise SetupError(
                 f"Docker didn't apply the sandbox's {', '.join(missing)}, so no code will run in it. "
@@ -166,19 +202,18 @@ class Container:
             "disk": f"{mebibytes(seen['disk_bytes'])}; the root is read-only",
             "network": "none" if network == "none" else f"allowed ({network})",
             "user": f"{seen['user']}, with no capabilities and no new privileges",
-            "runtime": self._accepted["Runtime"],
+            "runtime": self._backend.runtime,
         }
         return Report("docker", self._backend.image, limits)
 
-    def _as_docker_reports(self) -> dict[str, Any]:
+    def _as_docker_reports(self, seen: dict[str, Any]) -> dict[str, Any]:
         """A runtime with its own kernel hides the host's cgroup. Docker's record omits any limit that it dropped."""
-        accepted = self._accepted
+        accepted, pids = self._accepted, self._accepted["PidsLimit"] or 0
         return {
             "memory_bytes": accepted["Memory"],
             "can_swap": accepted["MemorySwap"] != accepted["Memory"],
             "cpus": accepted["CpuQuota"] / _CPU_PERIOD,
-            "processes": accepted["PidsLimit"],
-            "no_new_privileges": "no-new-privileges" in accepted["SecurityOpt"],
+            "processes": seen["user_processes"] if 0 < seen["user_processes"] < pids else pids,
         }
 
     def descriptors(self) -> list[int]:
@@ -201,6 +236,14 @@ class Container:
                 each.close()  # type: ignore[union-attr]
 
 
+def _has_own_kernel(runtime: str) -> bool:
+    return not re.search(r"^(oci)?$|runc|crun|youki|nvidia", runtime)
+
+
+def _nproc(count: int) -> Ulimit:
+    return Ulimit(name="nproc", soft=count, hard=count)
+
+
 def missing_limits(settings: SandboxSettings, seen: dict[str, Any]) -> list[str]:
     """Docker drops a limit that the host can't enforce, with only a warning."""
     held = {
@@ -211,7 +254,7 @@ def missing_limits(settings: SandboxSettings, seen: dict[str, Any]) -> list[str]
         "open file limit": seen["open_files"] == settings.open_files,
         "disk limit": seen["disk_bytes"] == settings.disk_mb * 2**20,
         "unprivileged user": seen["user"] != 0 and not seen["capabilities"] and seen["no_new_privileges"],
-        "read-only root": seen["read_only_root"],
+        "read-only root": seen["read_only_root"] and not seen["writable_on_disk"],
     }
     return [name for name, holds in held.items() if not holds]
 

@@ -19,7 +19,6 @@ from abacist.errors import MissingExtraError, SetupError
 from abacist.sandbox.backend import (
     ENVIRONMENT,
     LABEL,
-    MAX_FILES_ON_DISK,
     Report,
     boot_arguments,
     mebibytes,
@@ -27,6 +26,7 @@ from abacist.sandbox.backend import (
 )
 from abacist.sandbox.image import FONTS
 from abacist.sandbox.runner.folders import remove_folder
+from abacist.sandbox.runner.protocol import MAX_FILES_ON_DISK
 from abacist.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
@@ -60,6 +60,9 @@ class JailBackend:
 
     def start(self) -> "Jail":
         return Jail(self.settings, self.owner, self.library_paths)
+
+    def adapted(self, refusal: SetupError) -> None:
+        return None
 
     def close(self) -> None:
         pass

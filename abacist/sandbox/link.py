@@ -11,13 +11,14 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from abacist.errors import AbacistError, SandboxError, SetupError
-from abacist.sandbox.backend import Backend, Process, Report
+from abacist.sandbox.backend import Process, Report
+from abacist.sandbox.choice import LazyBackend
 from abacist.sandbox.runner import protocol
 from abacist.sandbox.runner.protocol import HEADER
 
@@ -40,7 +41,7 @@ class Exchange:
 
 
 class Link:
-    def __init__(self, get_backend: Callable[[], Backend]) -> None:
+    def __init__(self, choice: LazyBackend) -> None:
         self.loaded: frozenset[str] = frozenset()
         self.report: Report | None = None
         self.failure: AbacistError | None = None
@@ -57,7 +58,7 @@ class Link:
         self._lock = threading.Lock()
         self._exchanges: deque[Exchange] = deque()
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._live, args=(get_backend,), name="abacist-sandbox", daemon=True)
+        self._thread = threading.Thread(target=self._live, args=(choice,), name="abacist-sandbox", daemon=True)
         self._thread.start()
 
     def load(self, modules: Iterable[str]) -> None:
@@ -122,14 +123,19 @@ class Link:
         first, *rest = parts or (b"",)
         self._outbox.put([after + HEADER.pack(kind, sum(map(len, parts))) + first, *rest])
 
-    def _live(self, get_backend: Callable[[], Backend]) -> None:
+    def _live(self, choice: LazyBackend) -> None:
+        backend = None
         try:
-            backend = get_backend()
+            choice.prepare(backend := choice.chosen())
             self.launched_at = time.monotonic()
             if self.alive:
                 self.process = backend.start()
             if self.alive and self.process:
-                self._listen(self.process)
+                messages = self._greet(self.process)
+                choice.settle(backend)
+                self._listen(self.process, messages)
+        except SetupError as error:
+            self.failure = choice.after_failure(backend, error) if backend and self.alive and not self.report else error
         except AbacistError as error:
             self.failure = error
         except Exception as error:
@@ -139,7 +145,7 @@ class Link:
         finally:
             self._end()
 
-    def _listen(self, process: Process) -> None:
+    def _greet(self, process: Process) -> Iterator[tuple[bytes, bytes]]:
         with suppress(OSError):  # if it has died, its last words say more than a broken pipe does
             process.write(process.program)
         messages = _messages(process.output())
@@ -149,6 +155,9 @@ class Link:
         if kind != protocol.HELLO:
             raise SandboxError("The sandbox was stopped as it started.")
         self.report = process.verify(json.loads(body))
+        return messages
+
+    def _listen(self, process: Process, messages: Iterator[tuple[bytes, bytes]]) -> None:
         self._finish_chore()
         threading.Thread(target=self._write, args=(process,), name="abacist-sandbox-write", daemon=True).start()
         for kind, body in messages:

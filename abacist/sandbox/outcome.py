@@ -109,6 +109,8 @@ def _why_it_stopped(
         return "timeout", timeout_reason(request)
     if cause == "memory":
         return "memory", f"Out of memory: the block needed more than the limit of {settings.memory_mb} MiB."
+    if cause == "files":
+        return "error", f"No space left on device: a session may have {protocol.MAX_FILES_ON_DISK:,} files."
     if cause == "garbled":
         return "error", "The block wrote to a file descriptor that the sandbox itself uses."
     if cause == "interrupt":

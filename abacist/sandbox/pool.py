@@ -116,7 +116,7 @@ class Pool:
             if not fitting:
                 link.restart()
         else:
-            link = Link(self._backend.prepared)
+            link = Link(self._backend)
         self._busy.add(link)
         link.load(modules)
         self._hurried = self._hurried + 1 if _is_cleaning(link) else 0
@@ -130,7 +130,7 @@ class Pool:
         if others:
             min(others, key=lambda each: len(set(modules) - each.loaded)).load(modules)
         elif len(self._idle) + len(self._busy) < self.settings.pool_size:
-            self._idle.append(Link(self._backend.prepared))
+            self._idle.append(Link(self._backend))
             self._idle[-1].load(modules)
 
     def release(self, link: Link) -> None:

@@ -26,7 +26,7 @@ MAX_GIVEN_FILES = 1000
 _START_SECONDS = 180  # for a container to start and import its libraries, on a busy machine
 _SNAPSHOT_SECONDS = 60
 _SLACK_SECONDS = 5  # after which the host stops trusting the runner's own clock
-_OTHER_WAYS_TO_START = 4  # the back end's fallbacks, and one more
+_OTHER_WAYS_TO_START = 5  # the back end's fallbacks, and one more
 _PAGE = 4096
 
 

@@ -117,6 +117,27 @@ def test_a_failed_dockerfile_build_says_why(api, small_image, new_tag, tmp_path,
         image.ensure_built(api, new_tag(), base=small_image[0])
 
 
+@pytest.mark.parametrize("helper", [None, "echo 'no keyring' && exit 1", "echo junk"], ids=["gone", "fails", "junk"])
+@pytest.mark.filterwarnings("ignore:docker-credential")
+def test_a_broken_credential_helper_stops_no_pull_and_no_build(
+    small_image, empty_registry, tmp_path, monkeypatch, helper
+):
+    if helper:
+        (tmp_path / "docker-credential-broken").write_text(f"#!/bin/sh\n{helper}\n")
+        (tmp_path / "docker-credential-broken").chmod(0o755)
+    (tmp_path / "config.json").write_text('{"credsStore": "broken"}')
+    (tmp_path / "Dockerfile").write_text("ARG BASE\nFROM ${BASE}\n")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    monkeypatch.setenv("ABACIST_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(image, "_RECIPE", tmp_path)
+    with contextlib.closing(docker.from_env()) as client:
+        with pytest.raises(SetupError, match="couldn't be pulled"):  # the registry's answer, not the helper's
+            image.ensure_own_image(client.api, f"{empty_registry}/mine:1")
+        image.ensure_built(client.api, tag := f"abacist-test:{uuid.uuid4().hex}", base=small_image[0])
+        client.api.remove_image(tag)
+
+
 def test_an_environment_without_pip_borrows_the_one_that_python_carries(monkeypatch):
     monkeypatch.setattr(from_host.importlib.util, "find_spec", lambda name: None)
     installer = from_host._installer()

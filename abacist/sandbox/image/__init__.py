@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,6 +63,8 @@ def _build(api: "APIClient", tag: str, base: str) -> None:
 
 def _build_from_dockerfile(api: "APIClient", tag: str, base: str) -> None:
     lines: list[str] = []
+    # The base is here already. The SDK would ask every credential helper, and one that is broken would stop it.
+    api._set_auth_headers = lambda headers: None
     for event in api.build(str(_RECIPE), tag, buildargs={"BASE": base}, forcerm=True, rm=True, decode=True):
         if "error" in event:
             raise SetupError(
@@ -91,6 +94,19 @@ def _fetch(api: "APIClient", name: str) -> str | None:
         return None
     log.info("Pulling %s", name)
     try:
-        return next((event["error"] for event in api.pull(name, stream=True, decode=True) if "error" in event), None)
+        return next((event["error"] for event in _pull(api, name) if "error" in event), None)
     except APIError as error:
         return str(error.explanation)
+
+
+def _pull(api: "APIClient", name: str) -> Iterator[dict[str, str]]:
+    from docker.credentials import StoreError
+    from docker.errors import APIError, DockerException
+
+    try:
+        return api.pull(name, stream=True, decode=True)
+    except APIError:
+        raise
+    except (DockerException, StoreError, OSError, ValueError, KeyError) as error:
+        log.warning("Docker's credential helper failed, so %s is pulled without logging in: %s", name, error)
+        return api.pull(name, stream=True, decode=True, auth_config={})

@@ -33,7 +33,8 @@ _LEFT_OUT = shutil.ignore_patterns(
     *("test", "idlelib", "lib2to3", "tkinter", "_tkinter*", "turtledemo"),
 )
 _ASSUMED_BY_WHEELS = ("libdl.so.2", "libgcc_s.so.1", "libpthread.so.0", "librt.so.1", "libstdc++.so.6", "libutil.so.1")
-_ENVIRONMENT = "ENV PATH=/usr/local/bin:/bin LD_LIBRARY_PATH=/usr/local/lib LANG=C.UTF-8"
+# One to a line, since Podman takes the rest of a line for the value.
+_ENVIRONMENT = ("ENV PATH=/usr/local/bin:/bin", "ENV LD_LIBRARY_PATH=/usr/local/lib", "ENV LANG=C.UTF-8")
 
 
 def build_from_host(
@@ -66,7 +67,7 @@ def build_from_host(
     compile_all = ["-m", "compileall", "-qq", "-j0", "-x", "/tests/", "-s", str(root), "-p", "/", str(root / _STDLIB)]
     subprocess.run([sys.executable, "-I", *compile_all], check=False, capture_output=True)
     log.info("Importing the image into Docker")
-    _import(api, root, tag, [_ENVIRONMENT, 'CMD ["python3"]', *changes])
+    _import(api, root, tag, [*_ENVIRONMENT, 'CMD ["python3"]', *changes])
     shutil.rmtree(folder)
 
 

@@ -110,6 +110,8 @@ class Block:
             if self.confinement.is_starved():
                 self.cause = "memory"
                 self.child.kill()
+            elif self.confinement.has_too_many_files():
+                self._kill("files")
 
     def _watch_clock(self, now: float) -> None:
         if now >= self.deadline and self.cause:

@@ -11,7 +11,7 @@ from typing import Any
 from .folders import empty_folder
 
 libc = ctypes.CDLL(None, use_errno=True)
-PR_SET_DUMPABLE = 4
+PR_SET_DUMPABLE, PR_SET_NO_NEW_PRIVS = 4, 38
 HOME = "session"
 _WORK = f"{HOME}/work"
 
@@ -58,6 +58,9 @@ class Confinement:
 
     def is_starved(self) -> bool:
         """Whether memory has run out in all but name."""
+        return False
+
+    def has_too_many_files(self) -> bool:
         return False
 
     def kill_all(self) -> None:

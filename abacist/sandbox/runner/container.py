@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import resource
 import signal
@@ -9,10 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .confinement import Confinement
+from .confinement import PR_SET_NO_NEW_PRIVS, Confinement, libc, prctl
+from .protocol import MAX_FILES_ON_DISK
 
 _CGROUP = Path("/sys/fs/cgroup")
-_WRITABLE = ("/tmp", "/dev/shm", "/dev/mqueue")
+_IN_MEMORY = ("tmpfs", "mqueue", "devtmpfs")
+_PR_GET_NO_NEW_PRIVS = 39
 _IPC_TABLES = ("/proc/sysvipc/shm", "/proc/sysvipc/msg", "/proc/sysvipc/sem")
 _STARVED_CACHE_BYTES = 3 * 2**20
 _STARVED_FAULTS = 600
@@ -24,15 +27,18 @@ class Container(Confinement):
         if os.getpid() != 1:
             raise RuntimeError("The runner must be process 1 of its container.")
         super().__init__("/tmp")
+        prctl(PR_SET_NO_NEW_PRIVS, 1)  # not every host lets Docker do it
         self.proc = os.open("/proc", os.O_RDONLY)
-        self.folders = {folder: os.open(folder, os.O_RDONLY) for folder in _WRITABLE if os.access(folder, os.W_OK)}
+        self.writable = _writable_mounts()
+        self.folders = {folder: os.open(folder, os.O_RDONLY) for folder in self.writable}
         self.empty_sizes = {folder: _size(descriptor) for folder, descriptor in self.folders.items()}
         self.ipc_tables = [os.open(path, os.O_RDONLY) for path in _IPC_TABLES if os.access(path, os.R_OK)]
         self.memory_events = _open("memory.events", "memory/memory.oom_control")
         self.memory_use = _open("memory.stat", "memory/memory.stat")
         self.faults_before_starving: int | None = None
         self.oom_kills = self._count_oom_kills()
-        self.inheritance = _inheritance()
+        self.stat = os.open("self/stat", os.O_RDONLY, dir_fd=self.proc)
+        self.inheritance = _inheritance(self.stat)
 
     def describe(self) -> dict[str, Any]:
         status = _table(Path("/proc/self/status"))
@@ -47,12 +53,14 @@ class Container(Confinement):
             "can_swap": with_swap != memory and _table(Path("/proc/meminfo"))["SwapTotal"] != "0 kB",
             "cpus": microseconds / int(period) if microseconds else None,
             "processes": _number(_read("pids.max", "pids/pids.max")),
+            "user_processes": resource.getrlimit(resource.RLIMIT_NPROC)[1],
             "open_files": resource.getrlimit(resource.RLIMIT_NOFILE)[1],
             "disk_bytes": disk.f_blocks * disk.f_frsize,
             "user": os.getuid(),
             "capabilities": int(status["CapEff"], 16) | int(status["CapBnd"], 16),
-            "no_new_privileges": status.get("NoNewPrivs") == "1",
+            "no_new_privileges": libc.prctl(_PR_GET_NO_NEW_PRIVS, *[ctypes.c_ulong(0)] * 4) == 1,
             "read_only_root": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
+            "writable_on_disk": [folder for folder, kind in self.writable.items() if kind not in _IN_MEMORY],
         }
 
     def enter(self) -> None:
@@ -62,7 +70,14 @@ class Container(Confinement):
             descriptor = os.open("self/oom_score_adj", os.O_WRONLY, dir_fd=self.proc)
             os.write(descriptor, b"1000")
             os.close(descriptor)
-        for each in (self.proc, *self.folders.values(), *self.ipc_tables, self.memory_events, self.memory_use):
+        for each in (
+            self.proc,
+            self.stat,
+            self.memory_events,
+            self.memory_use,
+            *self.folders.values(),
+            *self.ipc_tables,
+        ):
             os.close(each)
 
     def pause_all(self) -> None:
@@ -90,6 +105,11 @@ class Container(Confinement):
             self.faults_before_starving = faults
         return faults - self.faults_before_starving > _STARVED_FAULTS
 
+    def has_too_many_files(self) -> bool:
+        """Podman takes no such limit for a tmpfs."""
+        disk = os.statvfs(self.folders["/tmp"])
+        return disk.f_files - disk.f_ffree > MAX_FILES_ON_DISK and disk.f_ffree > 0
+
     def kill_all(self) -> None:
         _signal_all(signal.SIGKILL)
 
@@ -100,7 +120,7 @@ class Container(Confinement):
         super().clean()
         if any(os.pread(table, 512, 0).count(b"\n") > 1 for table in self.ipc_tables):
             raise RuntimeError("The last session left a System V IPC object.")
-        if _inheritance() != self.inheritance:
+        if _inheritance(self.stat) != self.inheritance:
             raise RuntimeError("The last session changed the supervisor's limits or priority.")
 
     def used_folders(self) -> list[str]:
@@ -116,15 +136,22 @@ def _signal_all(number: int) -> None:
         os.kill(-1, number)
 
 
+def _writable_mounts() -> dict[str, str]:
+    """Each with the type of its file system. Container engines differ in which they add."""
+    mounts = dict(line.split()[1:3] for line in Path("/proc/self/mounts").read_text().splitlines())
+    return {path: kind for path, kind in mounts.items() if os.access(path, os.W_OK) and Path(path).is_dir()}
+
+
 def _size(folder: int) -> int:
     """On Linux's file systems in memory, a folder's size counts its entries. On gVisor's it is 0."""
     return os.fstat(folder).st_size or len(os.listdir(folder))
 
 
-def _inheritance() -> tuple[Any, ...]:
+def _inheritance(stat: int) -> tuple[Any, ...]:
     """What a process of the same user may change about the supervisor, and a later session would inherit."""
     limits = [resource.getrlimit(each) for each in _RESOURCES]
-    return limits, os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)
+    policy = os.pread(stat, 1024, 0).rpartition(b")")[2].split()[38]  # on musl, sched_getscheduler always fails
+    return limits, os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), policy
 
 
 def _control_file(*names: str) -> Path:

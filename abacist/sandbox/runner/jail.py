@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from . import landlock, seccomp
-from .confinement import HOME, Confinement, checked, libc, prctl
+from .confinement import HOME, PR_SET_NO_NEW_PRIVS, Confinement, checked, libc, prctl
 from .folders import remove_folder
 
-_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_PR_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION = 0x20080522
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/usr/share/zoneinfo", "/dev/urandom", "/dev/zero")
 
@@ -95,7 +95,7 @@ class Jail(Confinement):
             resource.setrlimit(kind, (limit, limit))
         _drop_capabilities()
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        prctl(PR_SET_NO_NEW_PRIVS, 1)
         landlock.restrict(self.rights)
         super().enter()
         seccomp.install(self.filter)

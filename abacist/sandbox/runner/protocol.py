@@ -28,6 +28,7 @@ REPLY = b"\xab\xac\x15\x7e"  # part of the kernel's parcel; unlike anything that
 DONE = b"done"  # how the block ended
 
 GRACE_SECONDS = 0.75  # from interrupting a block to killing it
+MAX_FILES_ON_DISK = 10_000
 MAX_RETURNED_FILES = 100
 MAX_RETURNED_BYTES = 48 * 2**20
 OUT_OF_MEMORY_EXIT = 211
