@@ -14,15 +14,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from abacist.errors import InputError
+from abacist.templates.ambiguity import Ambiguity, literal
 from abacist.templates.quantities import Quantity, quantities
 from abacist.templates.template import MAX_SUMMARY_CHARACTERS, Template, parse, read_templates
 
-# In the middle of a formula, these are as likely to be part of the method as to come from the question.
-_STRUCTURAL = {0, 1, 2, 100}
-# Used twice, one of these may be the question's in one place and a power or a unit in the other.
-_EVERYDAY = {*range(13), 24, 30, 52, 60, 100, 360, 365, 1000, Decimal("0.5")}
-_PERCENT = re.compile(r" ?(%|％|per ?cent)")
 _MINUS = "-−–"
+_NEGATIVE = re.compile(rf"(?<![\d)A-Za-z])[{_MINUS}][$€£¥]?\Z")
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,10 @@ def generalise(name: str, question: str, blocks: Sequence[str], helpers: Sequenc
 
 def _function(name: str, finder: "_ParameterFinder", body: list[ast.stmt]) -> ast.AST:
     if not finder.parameters:
-        raise InputError("The code uses none of the question's numbers as they stand, so it could answer no other.")
+        raise InputError(
+            "The code uses none of the question's numbers in a way that can safely change, so it could answer no "
+            "other. Ask again with numbers that can't be taken for parts of the method, or add a file."
+        )
     if len(wording := finder.wording()) > MAX_SUMMARY_CHARACTERS - 20:
         raise InputError(
             f"The question is too long for a template: the limit is {MAX_SUMMARY_CHARACTERS:,} characters."
@@ -78,10 +78,8 @@ class _ParameterFinder(ast.NodeTransformer):
     def __init__(self, question: str, module: ast.Module, taken: set[str]) -> None:
         self._question = question
         self._free = quantities(question)
-        self._counts = Counter(each.value for each in self._free)
-        self._uses = Counter(map(_number, ast.walk(module)))
+        self._ambiguity = Ambiguity(self._free, module)
         self._found: list[_Parameter] = []
-        self._inline: dict[Decimal, str] = {}
         names = [node for node in ast.walk(module) if isinstance(node, ast.Name)]
         self._taken = taken | {node.id for node in names}
         self._assignments = Counter(node.id for node in names if isinstance(node.ctx, ast.Store))
@@ -107,8 +105,7 @@ class _ParameterFinder(ast.NodeTransformer):
             case ast.Assign([ast.Name(name)], value) if self._assignments[name] == 1:
                 if isinstance(value, ast.List | ast.Tuple):
                     return self._take_list(value, name) is not None
-                if (number := _number(value)) is not None and (quantity := self._only(number)):
-                    self._inline[number] = name
+                if quantity := self._only(value):
                     self._add(name, [quantity], ast.unparse(value))
                     return True
         return False
@@ -116,14 +113,18 @@ class _ParameterFinder(ast.NodeTransformer):
     def visit_List(self, node: ast.List | ast.Tuple) -> ast.AST:
         return self._take_list(node, self._new_name("values")) or self.generic_visit(node)
 
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        return self._take_inline(node) or self.generic_visit(node)
+
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        number = _number(node)
-        if number is None or number in _STRUCTURAL:
-            return node
-        if number not in self._inline and (quantity := self._only(number)):
-            self._inline[number] = self._new_name("n" if quantity.value == number else "rate")
-            self._add(self._inline[number], [quantity], ast.unparse(node))
-        return ast.Name(self._inline[number]) if number in self._inline else node
+        return self._take_inline(node) or node
+
+    def _take_inline(self, node: ast.expr) -> ast.Name | None:
+        number = next(_flattened(node))
+        if number is None or self._ambiguity.may_be_constant(number) or not (quantity := self._only(node)):
+            return None
+        self._add(name := self._new_name("n" if quantity.value == number else "rate"), [quantity], ast.unparse(node))
+        return ast.Name(name)
 
     def _take_list(self, node: ast.List | ast.Tuple, name: str) -> ast.Name | None:
         """A list becomes one parameter if the question has its numbers in a row."""
@@ -133,7 +134,9 @@ class _ParameterFinder(ast.NodeTransformer):
         for start in range(len(self._free) - len(numbers) + 1):
             run = self._free[start : start + len(numbers)]
             if all(each.value == number for each, number in zip(run, numbers, strict=True)) and self._is_bare(run):
-                self._add(name, run, ast.unparse(node), signed=True)
+                if not self._ambiguity.allows_list(run, len(node.elts)):
+                    return None
+                self._add(name, run, ast.unparse(node))
                 return ast.Name(name)
         return None
 
@@ -143,20 +146,26 @@ class _ParameterFinder(ast.NodeTransformer):
             run[0].start < each.start < run[-1].end for each in self._found
         )
 
-    def _only(self, number: Decimal) -> Quantity | None:
-        """Where the question gives the number, perhaps as a percentage. One given twice may mean two things."""
-        if number in _EVERYDAY and self._uses[number] > 1:
-            return None
+    def _only(self, node: ast.expr) -> Quantity | None:
+        """Where the question gives this number, with the same sign and perhaps as a percentage, if it may change."""
+        is_negative = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
+        number = literal(node.operand if isinstance(node, ast.UnaryOp) and is_negative else node)
         for each in self._free:
-            sign = _PERCENT.match(self._question, each.end)
-            if self._counts[each.value] == 1 and each.value == number:
-                return each
-            if self._counts[each.value] == 1 and sign and each.value == number * 100:
-                return each._replace(end=sign.end())
+            if (
+                number in each.forms
+                and is_negative == (self._start(each) < each.start)
+                and self._ambiguity.allows(each)
+            ):
+                return each if number == each.value else each._replace(end=each.percent_end)
         return None
 
-    def _add(self, name: str, run: list[Quantity], example: str, signed: bool = False) -> None:
-        start = len(self._question[: run[0].start].rstrip(_MINUS)) if signed else run[0].start
+    def _start(self, quantity: Quantity) -> int:
+        """With its minus sign, if it has one."""
+        sign = _NEGATIVE.search(self._question, max(0, quantity.start - 2), quantity.start)
+        return sign.start() if sign else quantity.start
+
+    def _add(self, name: str, run: list[Quantity], example: str) -> None:
+        start = self._start(run[0])
         self._found.append(_Parameter(name, start, run[-1].end, example))
         self._free = [each for each in self._free if not run[0].start <= each.start <= run[-1].start]
         self._taken.add(name)
@@ -165,16 +174,12 @@ class _ParameterFinder(ast.NodeTransformer):
         return next(name for number in range(1, len(self._taken) + 2) if (name := f"{stem}{number}") not in self._taken)
 
 
-def _number(node: ast.AST) -> Decimal | None:
-    return Decimal(repr(node.value)) if isinstance(node, ast.Constant) and type(node.value) in (int, float) else None
-
-
 def _flattened(node: ast.AST) -> Iterator[Decimal | None]:
     if isinstance(node, ast.List | ast.Tuple):
         for element in node.elts:
             yield from _flattened(element)
     else:
-        yield _number(node.operand if isinstance(node, ast.UnaryOp) else node)
+        yield literal(node.operand if isinstance(node, ast.UnaryOp) else node)
 
 
 def _is_star_import(node: ast.stmt) -> bool:
@@ -191,6 +196,6 @@ def _returning(body: list[ast.stmt]) -> list[ast.stmt]:
             return body
         case [ast.Expr(value)]:
             return [*body[:-1], ast.Return(value)]
-        case [ast.Assign([ast.Name(name)])]:
+        case [ast.Assign([ast.Name(name), *_]) | ast.AugAssign(ast.Name(name)) | ast.AnnAssign(ast.Name(name))]:
             return [*body, ast.Return(ast.Name(name))]
     return body

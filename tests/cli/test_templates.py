@@ -36,3 +36,9 @@ def test_a_file_is_added_only_if_its_examples_pass(options, tmp_path):
         (tmp_path / "mine.py").write_text(source.format(shown), newline="\r\n")
         assert run("templates", "add", "mine.py", **options).returncode == status
     assert "return 2 * x" in run("templates", "show", "double", **options).stdout
+
+
+def test_a_file_in_another_encoding(options, tmp_path):
+    (tmp_path / "mine.py").write_text('def double(x):\n    """两倍。"""\n    return 2 * x\n', encoding="gbk")
+    assert "--encoding" in run("templates", "add", "mine.py", **options).stderr
+    assert "两倍" in run("templates", "add", "mine.py", "--encoding", "gbk", **options).stdout

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
-_MODULES = {
+MODULES = {
     **{name: name for name in ("math", "sympy", "numpy", "scipy", "pandas")},
     **{"np": "numpy", "pd": "pandas", "stats": "scipy.stats", "plt": "matplotlib.pyplot"},
 }
@@ -23,8 +23,8 @@ def provide(codes: list[CodeType], namespace: dict[str, Any]) -> list[str]:
         return []
     frames = []
     for name in sorted(candidates & _read_before_set(codes)):
-        if name in _MODULES:
-            namespace[name] = import_module(_MODULES[name])
+        if name in MODULES:
+            namespace[name] = import_module(MODULES[name])
         elif name in _MAKERS:
             namespace[name] = _MAKERS[name]()
         elif (frame := _frame(name)) is not None:
@@ -34,7 +34,7 @@ def provide(codes: list[CodeType], namespace: dict[str, Any]) -> list[str]:
 
 
 def _is_offered(name: str) -> bool:
-    return name in _MODULES or name in _MAKERS or name == "df" or name.startswith("df_")
+    return name in MODULES or name in _MAKERS or name == "df" or name.startswith("df_")
 
 
 def _frame(name: str) -> Any:
