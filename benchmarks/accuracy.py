@@ -17,7 +17,7 @@ from abacist.eval.published import PUBLISHED
 from abacist.eval.summary import Summary
 
 SAMPLES = {"gsm8k": 80, "gsm-hard": 50, "mmlu": 50, "everyday": 40}
-STRATEGIES = {"vote": "--samples 3", "refine": "--rounds 1", "search": "--samples 2"}
+STRATEGIES = {"crosscheck": "", "vote": "--samples 3", "refine": "--rounds 1", "search": "--samples 2"}
 HEADER = "| Questions | Before | After | Mended, broke | p | Tokens written |\n|---|---|---|---|---|---|"
 
 
@@ -44,6 +44,7 @@ def pairs(recurring: Path) -> Iterator[tuple[str, str, Run, Run]]:
 
 def evaluate(run: Run, runs: Path, data: Path | None, options: list[str]) -> Path:
     command = [sys.executable, "-m", "abacist", "eval", run.dataset, "--out", runs / run.name, *run.options.split()]
+    command += [] if "--strategy" in run.options else ["--strategy", "single"]
     local = ["--data", data / run.dataset] if data and run.dataset in PUBLISHED else []
     if status := subprocess.call([*command, *local, *options], stdout=sys.stderr):
         sys.exit(status)

@@ -12,14 +12,15 @@ from abacist.agent import AgentSettings
 from abacist.cli.console import err, out, print_json, printable
 from abacist.cli.options import JsonFlag
 from abacist.cli.setting_options import with_settings
-from abacist.eval.runner import evaluate
+from abacist.eval.report_tables import money, notes
+from abacist.eval.runner import run_evaluation
 from abacist.eval.settings import EvalSettings
 from abacist.eval.summary import Summary
 from abacist.sandbox import SandboxSettings
 
 LOG_EVERY_SECONDS = 30
 
-_DATASET_HELP = "gsm8k, mmlu, gsm-hard, math500, svamp, mgsm, everyday, or a CSV or JSONL file of your own."
+_DATASET_HELP = "gsm8k, mmlu, gsm-hard, math500, aime24, aime25, svamp, mgsm, everyday, or a file of your own."
 
 
 @with_settings
@@ -30,11 +31,11 @@ def command(
     sandbox: SandboxSettings,
     as_json: JsonFlag = False,
 ) -> None:
-    """Measure accuracy on a data set. The same command resumes; `abacist grade RUN` grades a run again."""
+    """Measure accuracy on a data set. The same command resumes, and a larger --limit or --repeats adds to --out."""
     progress = _Progress()
     try:
         with redirect_stdout(sys.stderr):  # Ray prints its warnings
-            stored, summary = evaluate(dataset, run, agent, sandbox, progress.show)
+            stored, summary = run_evaluation(dataset, run, agent, sandbox, progress.show)
     except KeyboardInterrupt:
         err.print("Stopped. The same command goes on from here.")
         raise
@@ -42,12 +43,22 @@ def command(
         progress.stop()
     if summary.errors:
         first = next(record.error for record in stored.records() if record.is_error)
-        err.print(printable(f"{summary.errors} failed, and the same command tries them again. The first: {first}"))
+        err.print(printable(f"The same command tries again what failed. The first error: {first}"))
+    is_finished = summary.n >= stored.manifest.answers
+    if run.max_cost and not is_finished and (summary.cost or 0) >= run.max_cost:
+        err.print("Stopped at --max-cost. The same command with a larger one goes on from here.")
+    for note in notes(summary, stored.manifest):
+        err.print(printable(note))
+    figures = summary.to_dict()
     if as_json:
-        print_json(summary.to_dict() | {"questions": stored.manifest.questions, "run": str(stored.folder)})
+        print_json(figures | {"questions": stored.manifest.questions, "run": str(stored.folder)})
     else:
-        out.print(printable(f"{_score(summary)}, {summary.tokens:,} tokens\nSaved in {stored.folder}"))
-    raise typer.Exit(0 if summary.graded and summary.n >= stored.manifest.questions else 1)
+        cost = "" if summary.cost is None else f", cost {money(summary.cost)}"
+        out.print(f"{_score(summary)}, {summary.tokens:,} tokens{cost}")
+        for name in ("pass", "majority") if summary.repeats > 1 and summary.pass_at_k is not None else ():
+            out.print(f"{name}@{summary.repeats}: {_estimate(figures[f'{name}_at_k'], *figures[f'{name}_at_k_ci95'])}")
+        out.print(printable(f"Saved in {stored.folder}"))
+    raise typer.Exit(0 if is_finished and not summary.errors else 1)
 
 
 class _Progress:
@@ -64,6 +75,8 @@ class _Progress:
         now = time.monotonic()
         if self._start is None:
             self._start, self._logged = (now, summary.n), now
+        if not err.is_terminal and now - self._logged < LOG_EVERY_SECONDS:
+            return
         started, resumed_at = self._start
         status = _score(summary)
         if summary.n > resumed_at:
@@ -72,7 +85,7 @@ class _Progress:
         if err.is_terminal:
             self._bar.update(self._task, completed=summary.n, total=total, description=status)
             self._bar.start()
-        elif now - self._logged >= LOG_EVERY_SECONDS:
+        else:
             self._logged = now
             err.print(f"{summary.n}/{total} {status}")
 
@@ -85,5 +98,8 @@ def _score(summary: Summary) -> str:
     errors = f", {summary.errors} failed" if summary.errors else ""
     if summary.accuracy is None:
         return f"nothing graded{errors}"
-    low, high = summary.ci95
-    return f"{summary.correct} of {summary.graded} right: {summary.accuracy:.1%} ({low:.1%} to {high:.1%}){errors}"
+    return f"{summary.correct} of {summary.graded} right: {_estimate(summary.accuracy, *summary.ci95)}{errors}"
+
+
+def _estimate(share: float, low: float, high: float) -> str:
+    return f"{share:.1%} ({low:.1%} to {high:.1%})"

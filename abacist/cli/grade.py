@@ -1,45 +1,62 @@
 """`abacist grade`: judge replies against gold answers."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from abacist.answers import Grade, grade
+from abacist.answers import grade
 from abacist.cli.console import err, print_json
-from abacist.cli.options import JsonFlag, option
-from abacist.eval.fields import as_choices, as_text, as_tolerance, errors_at
+from abacist.cli.options import Encoding, JsonFlag, option
+from abacist.errors import InputError
+from abacist.eval.fields import as_choices, as_gold, as_text, as_tolerance, errors_at, is_missing
 from abacist.reading import read_jsonl
 
 _FILE_HELP = "JSONL with id, response, gold and optional choices; - for standard input; or a run's folder."
+_TOLERANCE_HELP = "How far off a number may be, unless its row says."
 
 
 def command(
     file: Annotated[str, typer.Argument(metavar="FILE", help=_FILE_HELP)],
-    tolerance: Annotated[float, option("--tolerance", "How far off a number may be, unless its row says.", min=0)] = 0,
+    tolerance: Annotated[float | None, option("--tolerance", _TOLERANCE_HELP, min=0)] = None,
+    strict: Annotated[
+        bool | None, option("--strict/--no-strict", "Judge form too: 2+3 is then no answer for 5.")
+    ] = None,
+    grader: Annotated[str | None, option("--grader", "For a run: your own function, as FILE.py:NAME.")] = None,
+    encoding: Encoding = "utf-8",
     as_json: JsonFlag = False,
 ) -> None:
     """Grade replies, and print {id, extracted, correct} for each. A run is graded again in place, with no model."""
+    if not math.isfinite(tolerance or 0):
+        raise InputError("--tolerance must be a finite number.")
+    if Path(file).is_dir():
+        results = _grade_run(Path(file), tolerance, strict, grader)
+    elif grader:
+        raise InputError("--grader is for a run's folder.")
+    else:
+        results = _grade_file(file, tolerance or 0, bool(strict), encoding)
     rows = right = 0
-    for id, result in _grade_run(Path(file)) if Path(file).is_dir() else _grade_file(file, tolerance):
-        print_json({"id": id, "extracted": result.extracted, "correct": result.correct})
-        rows, right = rows + 1, right + result.correct
+    for result in results:
+        print_json(result)
+        rows, right = rows + 1, right + result["correct"]
     if not as_json:
         err.print(f"{right} of {rows} correct")
 
 
-def _grade_file(file: str, tolerance: float) -> Iterator[tuple[Any, Grade]]:
-    for line, row in read_jsonl(file, required=("response", "gold")):
+def _grade_file(file: str, tolerance: float, strict: bool, encoding: str) -> Iterator[dict[str, Any]]:
+    for line, row in read_jsonl(file, ("response", "gold"), encoding):
         with errors_at(file, line):
-            response, gold = as_text(row["response"], "response"), as_text(row["gold"], "gold")
-            allowed = as_tolerance(row.get("tolerance", tolerance))
-            yield row.get("id", line), grade(response, gold, as_choices(row.get("choices")), tolerance=allowed)
+            response, gold = as_text(row["response"], "response"), as_gold(row["gold"], "gold")
+            allowed = tolerance if is_missing(row.get("tolerance")) else as_tolerance(row["tolerance"])
+            result = grade(response, gold, as_choices(row.get("choices")), tolerance=allowed, strict=strict)
+        yield {"id": row.get("id", line)} | vars(result)
 
 
-def _grade_run(folder: Path) -> Iterator[tuple[str, Grade]]:
-    from abacist.eval.runner import grade_again
+def _grade_run(folder: Path, tolerance: float | None, strict: bool | None, grader: str | None) -> Iterator[dict]:
+    from abacist.eval.runner import find_grader, grade_again
 
-    for record in grade_again(folder).records():
-        if not record.is_error:
-            yield record.id, Grade(record.extracted, record.correct)
+    run = grade_again(folder, tolerance, strict, find_grader(grader))
+    shown = {"id", "extracted", "correct"} | ({"repeat"} if run.manifest.repeats > 1 else set())
+    return (record.model_dump(include=shown) for record in run.records() if not record.is_error)

@@ -1,29 +1,32 @@
 """Put questions to agents on a Ray cluster. They send back records, and only the caller writes the run."""
 
 import logging
+import math
 import os
 import queue
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
-from pydantic import SecretStr
+import psutil
 
 from abacist.agent import AgentSettings, Answer
 from abacist.agent.importing import anchored
 from abacist.errors import AbacistError, MissingExtraError, SetupError
-from abacist.eval.examiner import LocalExaminer
+from abacist.eval.evaluator import LocalEvaluator
 from abacist.eval.questions import Question
 from abacist.eval.records import Record
 from abacist.eval.settings import EvalSettings
+from abacist.models.endpoint.access import OPENAI, Access
+from abacist.models.loading import embedded_name
 from abacist.prompts import Prompts
-from abacist.sandbox import SandboxSettings
+from abacist.sandbox import File, SandboxSettings
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +35,14 @@ RESTART_SECONDS = 300
 CLOSING_SECONDS = 10
 
 
-class ClusterExaminer:
+class ClusterEvaluator:
     def __init__(self, settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings) -> None:
         self._ray = ray = _connect(str(settings.ray))
         self._workers: list[Any] = []
         try:
-            count = settings.ray_workers or sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())
-            if not count:
+            if not (nodes := sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())):
                 raise SetupError("The Ray cluster has no node with a CPU.")
+            count = settings.ray_workers or nodes
             remote = ray.remote(_Worker).options(
                 num_cpus=0.01,  # enough to keep off a head node without CPUs
                 scheduling_strategy="SPREAD",
@@ -47,7 +50,7 @@ class ClusterExaminer:
                 max_concurrency=settings.concurrency + 1,
             )
             arguments = (_with_endpoint(agent), limits, settings.concurrency, Prompts(agent.prompts).digest)
-            self._workers = [remote.remote(*arguments) for _ in range(count)]
+            self._workers = [remote.remote(*arguments, math.ceil(count / nodes)) for _ in range(count)]
             log.info("Starting %d Ray workers", count)
             for started in [worker.start.remote() for worker in self._workers]:
                 _raise_if_error(ray.get(started))
@@ -61,14 +64,14 @@ class ClusterExaminer:
         for worker in self._workers * settings.concurrency:
             self._free.put(worker)
 
-    def examine(self, question: Question) -> Record:
+    def ask(self, question: Question, files: Sequence[File], seed: int) -> Record:
         worker = self._free.get()
         try:
             for _ in range(RETRIES):
                 with suppress(self._ray.exceptions.RayActorError):
-                    return _raise_if_error(self._ray.get(worker.examine.remote(question)))
+                    return _raise_if_error(self._ray.get(worker.ask.remote(question, files, seed)))
                 self._wait_for_restart(worker)
-            return _raise_if_error(self._ray.get(worker.examine.remote(question)))
+            return _raise_if_error(self._ray.get(worker.ask.remote(question, files, seed)))
         except self._ray.exceptions.RayError as error:
             return Record.of(question, Answer("error", error=f"The Ray worker failed: {error}"))
         finally:
@@ -92,9 +95,15 @@ class ClusterExaminer:
 class _Worker:
     """Has its own model and sandboxes. It returns Abacist's errors, since Ray would wrap raised ones in its own."""
 
-    def __init__(self, agent: AgentSettings, limits: SandboxSettings, concurrency: int, prompt_hash: str) -> None:
+    def __init__(
+        self, agent: AgentSettings, limits: SandboxSettings, concurrency: int, prompt_hash: str, sharers: int
+    ) -> None:
+        # Ray has set this to 1, from the sliver of a CPU that the worker reserves. PyTorch and llama.cpp heed it.
+        cores = agent.threads or max(_node_cores() // sharers, 1)
+        os.environ["OMP_NUM_THREADS"] = str(cores)
+        agent = agent.model_copy(update={"threads": cores})
         self._arguments, self._prompt_hash = (agent, limits, concurrency), prompt_hash
-        self._examiner: LocalExaminer | None = None
+        self._evaluator: LocalEvaluator | None = None
         self._starting = threading.Lock()
 
     def start(self) -> AbacistError | None:
@@ -104,24 +113,24 @@ class _Worker:
             return error
         return None
 
-    def examine(self, question: Question) -> Record | AbacistError:
+    def ask(self, question: Question, files: Sequence[File], seed: int) -> Record | AbacistError:
         try:
-            return self._started().examine(question)
+            return self._started().ask(question, files, seed)
         except AbacistError as error:
             return error
 
     def close(self) -> None:
-        if self._examiner:
-            self._examiner.close()
+        if self._evaluator:
+            self._evaluator.close()
 
-    def _started(self) -> LocalExaminer:
+    def _started(self) -> LocalEvaluator:
         """On demand, since a worker that Ray has restarted may get a question before a call of `start`."""
         with self._starting:
-            if not self._examiner:
+            if not self._evaluator:
                 if Prompts(self._arguments[0].prompts).digest != self._prompt_hash:
                     raise SetupError("A Ray node has other prompts. Give each the same Abacist and --prompts folder.")
-                self._examiner = LocalExaminer(*self._arguments)
-            return self._examiner
+                self._evaluator = LocalEvaluator(*self._arguments)
+            return self._evaluator
 
 
 @contextmanager
@@ -160,6 +169,14 @@ def _connect(address: str) -> Any:
     return ray
 
 
+def _node_cores() -> int:
+    """As many as Ray was given on this node, and no more than are physical."""
+    ray = _import_ray()
+    here = next(node for node in ray.nodes() if node["NodeID"] == ray.get_runtime_context().get_node_id())
+    given = int(here["Resources"].get("CPU", 1))
+    return min(given, psutil.cpu_count(logical=False) or given)
+
+
 def _import_ray() -> Any:
     try:
         import ray
@@ -170,19 +187,19 @@ def _import_ray() -> Any:
 
 def _with_endpoint(agent: AgentSettings) -> AgentSettings:
     """Workers have neither this process's environment nor its working folder."""
-    key = os.environ.get("OPENAI_API_KEY")
     model = agent.model
     if model and model.startswith("local:") and (path := Path(model.removeprefix("local:"))).exists():
         model = f"local:{path.resolve()}"
-    settled = {
+    settled: dict[str, Any] = {
         "model": model,
-        "base_url": agent.base_url or os.environ.get("OPENAI_BASE_URL"),
-        "model_key": agent.model_key or (SecretStr(key) if key else None),
         "prompts": agent.prompts and agent.prompts.resolve(),
         "router_weights": agent.router_weights and agent.router_weights.resolve(),
         "tools": ",".join(anchored(name) for name in agent.tools.split(",")),
         "scorer": anchored(agent.scorer),
     }
+    if embedded_name(agent) is None:
+        address = agent.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI
+        settled |= {"base_url": address, "extra_headers": Access.of(agent).headers}  # with the key, if it may be sent
     return agent.model_copy(update=settled)
 
 

@@ -5,23 +5,29 @@ import heapq
 import json
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from abacist.errors import InputError
 from abacist.eval import everyday
+from abacist.eval.columns import Columns
 from abacist.eval.downloads import fetch
-from abacist.eval.own_files import SUFFIXES, read_own_file
+from abacist.eval.own_files import SUFFIXES, numbered, read_own_rows
+from abacist.eval.own_questions import own_questions
 from abacist.eval.published import MMLU_SUBJECTS, PUBLISHED, Part
 from abacist.eval.questions import Question
 from abacist.eval.settings import EvalSettings
+from abacist.sandbox import File
 
 log = logging.getLogger(__name__)
 
 NAMES = (*PUBLISHED, "everyday")
 
 Reader = Callable[[], Iterator[Question]]
+Questions = str | Path | Iterable[dict[str, Any]]  # a data set's name, a file or a folder, or rows
 
 
 @dataclass(frozen=True)
@@ -34,24 +40,34 @@ class Dataset:
     digest: str
 
 
-def load_dataset(name: str, settings: EvalSettings, seed: int) -> Dataset:
-    name, subjects = _read_name(name, settings.subject)
+def load_dataset(source: Questions, settings: EvalSettings, encoding: str = "utf-8") -> Dataset:
+    seed, columns = settings.sample_seed or 0, Columns(settings.columns)
+    name, subjects = _read_name(str(source) if isinstance(source, str | Path) else "", settings.subject)
+    if settings.columns and name in NAMES:
+        raise InputError("--columns is for a file of your own. Give its path in place of the data set's name.")
     if name == "everyday":
         if settings.data:
             raise InputError("everyday is generated, so it takes no --data.")
         kinds = everyday.kinds(settings.split)
         _check_subjects(subjects, list(kinds))
-        read: Reader = lambda: everyday.generate([k for k in kinds if k in (subjects or kinds)], seed, settings.limit)  # noqa: E731
+        read: Reader = partial(everyday.generate, [k for k in kinds if k in (subjects or kinds)], seed, settings.limit)
     else:
-        whole = _published(name, settings, subjects) if name in PUBLISHED else _own(name, settings)
+        if not isinstance(source, str | Path):
+            whole: Reader = partial(own_questions, partial(numbered, source, "Question"), columns, Path())
+        elif name in PUBLISHED:
+            whole = _published(name, settings, subjects, encoding)
+        else:
+            whole = _own(name, settings, columns, encoding)
         read = _sampled(_within(whole, subjects), settings.limit, seed)
     digest, size = hashlib.sha256(), 0
+    hash_of = cache(lambda path: hashlib.sha256(File.read(path, encoding).data).hexdigest())
     for question in read():
-        digest.update(json.dumps([question.id, question.prompt, question.gold, question.tolerance]).encode())
+        files = [[path.name, hash_of(path)] for path in question.files]
+        digest.update(json.dumps([question.id, question.prompt, question.gold, question.tolerance, *files]).encode())
         size += 1
-    title = name if name in NAMES else (settings.data or Path(name)).resolve().stem
     if not size:
-        raise InputError(f"{settings.data or name} holds no questions.")
+        raise InputError(f"{settings.data or name or 'The list'} holds no questions.")
+    title = name if name in NAMES else (settings.data or Path(name or "questions")).resolve().stem
     return Dataset(title, read, size, digest.hexdigest())
 
 
@@ -67,7 +83,7 @@ def _read_name(name: str, subject: str | None) -> tuple[str, list[str]]:
     return name, subjects
 
 
-def _published(name: str, settings: EvalSettings, subjects: list[str]) -> Reader:
+def _published(name: str, settings: EvalSettings, subjects: list[str], encoding: str) -> Reader:
     published = PUBLISHED[name]
     if not (parts := published.splits.get(settings.split)):
         raise InputError(f"{name} has no {settings.split} split.")
@@ -78,7 +94,9 @@ def _published(name: str, settings: EvalSettings, subjects: list[str]) -> Reader
             _check_subjects(subjects, [part.subject for part in parts])
             parts = [part for part in parts if not subjects or part.subject in subjects]
         files = _local_files(settings.data, parts, name) if settings.data else [fetch(p.source) / p.name for p in parts]
-    return lambda: (question for file in files for question in published.read(file))
+    return lambda: (
+        question for file in files for question in published.read(file, encoding if settings.data else "utf-8")
+    )
 
 
 def _local_files(folder: Path, parts: list[Part], name: str) -> list[Path]:
@@ -94,24 +112,40 @@ def _local_files(folder: Path, parts: list[Part], name: str) -> list[Path]:
     return [path for path in found.values() if path]
 
 
-def _own(name: str, settings: EvalSettings) -> Reader:
+def _own(name: str, settings: EvalSettings, columns: Columns, encoding: str) -> Reader:
     path = settings.data or Path(name)
     if not path.exists() or (settings.data and name not in ("own", "custom", "csv", "jsonl", str(path))):
         if settings.data and not path.exists():
             raise InputError(f"Can't read {path}: there is no such file or folder.")
         raise InputError(f"{name!r} is no file and no data set. The data sets are {', '.join(NAMES)}.")
-    if settings.split != "test":
-        raise InputError("--split is for the named data sets.")
-    if path.is_file():
-        return lambda: read_own_file(path)
-    if not path.is_dir():
+    if not (path.is_file() or path.is_dir()):
         raise InputError(f"{path} is not a plain file. A run reads its questions more than once, so save them in one.")
+
+    def read(file: Path) -> Iterator[Question]:
+        return own_questions(partial(read_own_rows, file, columns, encoding), columns, file.parent)
+
+    if path.is_dir() and (shards := _shards(path, settings.split)):
+        prefixed = len(shards) > 1
+        return lambda: (replace(q, id=f"{n}-{q.id}") if prefixed else q for n, s in enumerate(shards) for q in read(s))
+    if settings.split != "test":
+        raise InputError("--split is for the named data sets, and for folders from the Hugging Face hub.")
+    if path.is_file():
+        return partial(read, path)
     files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~")
     return lambda: (
         replace(question, id=f"{file.name}-{question.id}", subject=question.subject or file.stem)
         for file in files
-        for question in read_own_file(file)
+        for question in read(file)
     )
+
+
+def _shards(folder: Path, split: str) -> list[Path]:
+    """The hub keeps all splits in one folder, as `data/test-00000-of-00001.parquet`. They must not be mixed."""
+    every = sorted([*folder.glob("*-*-of-*.parquet"), *folder.glob("data/*-*-of-*.parquet")])
+    splits = sorted({file.name.partition("-")[0] for file in every})
+    if len(splits) > 1 and split not in splits:
+        raise InputError(f"{folder} has no {split} split, but {', '.join(splits)}. Give the path of one file.")
+    return [file for file in every if len(splits) == 1 or file.name.startswith(f"{split}-")]
 
 
 def _within(read: Reader, subjects: list[str]) -> Reader:

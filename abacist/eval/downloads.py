@@ -5,20 +5,18 @@ import http.client
 import logging
 import shutil
 import tarfile
-import tempfile
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from filelock import FileLock
-
 from abacist.errors import SetupError
-from abacist.paths import cache_dir
+from abacist.storage import Cache
 
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 256 << 20
 SILENCE_SECONDS = 30
+DOWNLOADS = Cache("datasets", max_bytes=1 << 30)
 
 
 @dataclass(frozen=True)
@@ -27,36 +25,33 @@ class Source:
     sha256: str
     members: tuple[str, ...] = ()  # if it is a tar archive, the files to keep from it
 
+    @property
+    def names(self) -> list[str]:
+        return [PurePosixPath(name).name for name in self.members or [self.url]]
+
 
 def fetch(source: Source) -> Path:
     """The cached folder that holds the file, or the archive's members."""
-    folder = cache_dir() / "datasets" / source.sha256[:16]
-    names = [PurePosixPath(name).name for name in source.members or [source.url]]
+    entry = source.sha256[:16]
     try:
-        if not all((folder / name).is_file() for name in names):
-            folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / ".lock"):
-                if not all((folder / name).is_file() for name in names):
-                    _fill(folder, source, names)
+        if (found := DOWNLOADS.find(entry)) and not all((found / name).is_file() for name in source.names):
+            shutil.rmtree(found)
+        return DOWNLOADS.get(entry, lambda folder: _fill(folder, source))
     except (OSError, http.client.HTTPException) as error:
         reason = getattr(error, "reason", error)
         raise SetupError(f"Can't download {source.url}: {reason}. With a copy of your own, use --data.") from None
-    return folder
 
 
-def _fill(folder: Path, source: Source, names: list[str]) -> None:
-    """Files take their place only when whole, so that a download that is cut short leaves nothing to be trusted."""
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        scratch = Path(name)
-        download = scratch / PurePosixPath(source.url).name
-        _download(source, download)
-        if source.members:
-            with tarfile.open(download) as archive:
-                for member, kept in zip(source.members, names, strict=True):
-                    with archive.extractfile(member) as packed, (scratch / kept).open("wb") as file:  # type: ignore[union-attr]
-                        shutil.copyfileobj(packed, file)
-        for kept in names:
-            (scratch / kept).replace(folder / kept)
+def _fill(folder: Path, source: Source) -> None:
+    folder.mkdir()
+    download = folder / PurePosixPath(source.url).name
+    _download(source, download)
+    if source.members:
+        with tarfile.open(download) as archive:
+            for member, name in zip(source.members, source.names, strict=True):
+                with archive.extractfile(member) as packed, (folder / name).open("wb") as file:  # type: ignore[union-attr]
+                    shutil.copyfileobj(packed, file)
+        download.unlink()
 
 
 def _download(source: Source, path: Path) -> None:

@@ -1,41 +1,47 @@
-"""Read a user's own questions from CSV, JSONL or a JSON list."""
+"""Read the rows of a user's file of questions: CSV, JSONL, a JSON list or Parquet."""
 
 import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from abacist.answers.choices import LETTERS
 from abacist.errors import InputError
-from abacist.eval.fields import as_choices, as_text, as_tolerance, errors_at
-from abacist.eval.questions import Question, make_question
+from abacist.eval.columns import NEEDS, Columns, column_name
+from abacist.eval.fields import errors_at
+from abacist.eval.parquet import is_parquet, read_parquet
 from abacist.eval.tables import find_separator, read_rows
 from abacist.reading import place, read_jsonl, read_lines, read_text
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
-QUESTION_NAMES = ("question", "problem", "input", "prompt", "questions")
-ANSWER_NAMES = ("answer", "gold", "target", "final_answer", "correct_answer", "expected", "answers", "solution")
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet")
 
-_NEEDS = "a 'question' (or problem, input, prompt) and an 'answer' (or gold, target, expected)"
 _DECIMAL_COMMA = re.compile(r"\D{0,2}(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d+ ?\D?")
 _COMMA_GROUPS = re.compile(r"\D{0,2}[1-9]\d{0,2},\d{3} ?\D?")
 _POINT_GROUPS = re.compile(r"\D{0,2}[1-9]\d{0,2}(?:\.\d{3})+ ?\D?")
 _LEDGER_MINUS = re.compile(r"\(\W?\d[\d.]*\)|\W?\d[\d.,]*-")
+_SHORT_DATE = re.compile(r"(?i)(?:\d\d?-)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:-\d\d)?")
 
-Rows = Iterator[tuple[int | None, dict[str, Any]]]
-
-
-def read_own_file(path: Path) -> Iterator[Question]:
-    for number, (line, row) in enumerate(_rows(path), start=1):
-        with errors_at(path if line else f"{path}, item {number}", line):
-            question = _question({_column(key): value for key, value in row.items()}, number)
-        yield question
+Rows = Iterator[tuple[str, dict[str, Any]]]  # each with its place, for errors
 
 
-def read_json_list(path: Path) -> list[dict[str, Any]]:
-    text = read_text(path)
+def read_own_rows(path: Path, columns: Columns, encoding: str = "utf-8") -> Rows:
+    if is_parquet(path):
+        return numbered(read_parquet(path), f"{path}, row")
+    start = next((line.lstrip() for line in read_lines(path, encoding) if line.strip()), "")
+    if path.suffix.lower() in (".csv", ".tsv") or (path.suffix.lower() not in SUFFIXES and start[:1] not in "[{"):
+        return _table_rows(path, columns, encoding)
+    if start.startswith("["):
+        return numbered(read_json_list(path, encoding), f"{path}, item")
+    return ((place(path, line), row) for line, row in read_jsonl(path, encoding=encoding))
+
+
+def numbered(rows: Iterable[dict[str, Any]], name: str) -> Rows:
+    return ((f"{name} {number}", row) for number, row in enumerate(rows, start=1))
+
+
+def read_json_list(path: Path, encoding: str = "utf-8") -> list[dict[str, Any]]:
+    text = read_text(path, encoding=encoding)
     try:
         rows = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -45,80 +51,46 @@ def read_json_list(path: Path) -> list[dict[str, Any]]:
     return rows
 
 
-def _rows(path: Path) -> Rows:
-    start = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
-    if path.suffix.lower() in (".csv", ".tsv") or (path.suffix.lower() not in SUFFIXES and start[:1] not in "[{"):
-        return _table_rows(path)
-    return ((None, row) for row in read_json_list(path)) if start.startswith("[") else read_jsonl(path)
+def _table_rows(path: Path, columns: Columns, encoding: str) -> Rows:
+    def is_header(cells: list[str]) -> bool:
+        return columns.has_needed(dict.fromkeys(map(column_name, cells)))
 
+    def named_cells(separator: str) -> Iterator[tuple[int, dict[str, str]]]:
+        header: list[str] = []
+        for line, cells in read_rows(path, separator, encoding):
+            if is_header(cells):
+                header = [column_name(cell) for cell in cells]
+                if twice := next((name for name in header if name and header.count(name) > 1), None):
+                    raise InputError(f"{place(path, line)}: two columns are named {twice!r}")
+            elif header and len(cells) > len(header):
+                fault = f"more cells than the header has. Quote text that holds {separator!r}."
+                raise InputError(f"{place(path, line)}: {fault}")
+            elif header:
+                yield line, dict(itertools.zip_longest(header, cells, fillvalue=""))
 
-def _question(row: dict[str, Any], number: int) -> Question:
-    text, gold = _first(row, QUESTION_NAMES), _first(row, ANSWER_NAMES)
-    if not text or not gold:
-        raise InputError(f"each row needs {_NEEDS}")
-    return make_question(
-        id=as_text(row.get("id"), "id") or str(number),
-        text=as_text(row[text], text),
-        gold=as_text(row[gold], gold),
-        subject=as_text(row.get("subject") or row.get("category") or row.get("topic"), "subject"),
-        choices=_choices(row),
-        tolerance=as_tolerance(row.get("tolerance")),
-    )
-
-
-def _choices(row: dict[str, Any]) -> tuple[str, ...]:
-    """From columns A, B, C…, or from one that holds a JSON list or values parted by bars."""
-    listed = row.get("choices") or row.get("options")
-    if isinstance(listed, str):
-        try:
-            listed = json.loads(listed) if listed.startswith("[") else listed.split("|")
-        except (ValueError, RecursionError):
-            listed = []
-        if len(listed) < 2:
-            raise InputError("""'choices' must be a list such as ["4", "6"], or 4|6""")
-    if not listed:
-        cells = (
-            row.get(letter, row.get(f"choice_{letter}", row.get(f"option_{letter}"))) for letter in LETTERS.lower()
-        )
-        listed = list(itertools.takewhile(lambda cell: cell not in (None, ""), cells))
-    return as_choices(listed) if len(listed) > 1 else ()
-
-
-def _table_rows(path: Path) -> Rows:
-    if not (separator := find_separator(path, _is_header)):
-        raise InputError(f"{path}: no header row was found. The columns must include {_NEEDS}.")
+    if not (separator := find_separator(path, is_header, encoding)):
+        raise InputError(f"{path}: no header row was found. The columns must include {NEEDS}")
     has_decimal_commas = separator == ";" and any(
         _DECIMAL_COMMA.fullmatch(row[name]) and not _COMMA_GROUPS.fullmatch(row[name])
-        for _, row in _named_cells(path, separator)
-        for name in (*ANSWER_NAMES, "tolerance")
-        if name in row
+        for _, row in named_cells(separator)
+        for name in _gold_columns(row, columns) + columns.present(row, "tolerance")
     )
-    for line, row in _named_cells(path, separator):
-        name = _first(row, ANSWER_NAMES)
+    for line, row in named_cells(separator):
         with errors_at(path, line):
-            row[name] = _with_decimal_point(row[name], separator, has_decimal_commas)
-        yield line, row
+            row |= {name: _as_typed(row[name], separator, has_decimal_commas) for name in _gold_columns(row, columns)}
+        yield place(path, line), row
 
 
-def _named_cells(path: Path, separator: str) -> Iterator[tuple[int, dict[str, str]]]:
-    header: list[str] = []
-    for line, cells in read_rows(path, separator):
-        if _is_header(cells):
-            header = [_column(cell) for cell in cells]
-            if twice := next((name for name in header if name and header.count(name) > 1), None):
-                raise InputError(f"{place(path, line)}: two columns are named {twice!r}")
-        elif header and len(cells) > len(header):
-            raise InputError(
-                f"{place(path, line)}: more cells than the header has. Quote text that holds {separator!r}."
-            )
-        elif header:
-            yield line, dict(itertools.zip_longest(header, cells, fillvalue=""))
+def _gold_columns(row: dict[str, str], columns: Columns) -> list[str]:
+    return columns.present(row, columns.gold_field(row) or "")
 
 
-def _with_decimal_point(answer: str, separator: str, has_decimal_commas: bool) -> str:
-    """Spreadsheets that part cells with semicolons write 1234.5 as 1.234,5."""
+def _as_typed(answer: str, separator: str, has_decimal_commas: bool) -> str:
+    """Undo what a spreadsheet did. One that parts cells with semicolons writes 1234.5 as 1.234,5."""
     if _LEDGER_MINUS.fullmatch(answer):
         raise InputError(f"the answer {answer!r} may be a negative number. If it is, put a minus sign in front.")
+    if "-" in answer and _SHORT_DATE.fullmatch(answer):
+        raise InputError(f"the answer {answer!r} may be a fraction that a spreadsheet took for a date. Retype it.")
     if has_decimal_commas and (_DECIMAL_COMMA.fullmatch(answer) or _POINT_GROUPS.fullmatch(answer)):
         return answer.replace(".", "").replace(",", ".")
     if _DECIMAL_COMMA.fullmatch(answer) and (separator == ";" or not _COMMA_GROUPS.fullmatch(answer)):
@@ -127,16 +99,3 @@ def _with_decimal_point(answer: str, separator: str, has_decimal_commas: bool) -
             "Write a decimal as 3.5, thousands as 3500, and a list as '3, 5'."
         )
     return answer
-
-
-def _is_header(cells: list[str]) -> bool:
-    names = dict.fromkeys(map(_column, cells))
-    return bool(_first(names, QUESTION_NAMES) and _first(names, ANSWER_NAMES))
-
-
-def _first(row: dict[str, Any], names: tuple[str, ...]) -> str:
-    return next((name for name in names if name in row), "")
-
-
-def _column(name: str) -> str:
-    return "_".join(name.lower().replace("-", " ").split())

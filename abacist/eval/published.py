@@ -20,7 +20,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Published:
-    read: Callable[[Path], Iterator[Question]]
+    read: Callable[[Path, str], Iterator[Question]]
     splits: dict[str, list[Part]]
 
 
@@ -40,6 +40,10 @@ _GSM_HARD = (
 _MATH500 = "https://media.githubusercontent.com/media/openai/prm800k/00811d6de065642a6967b9017d4cee59550c0ef4/prm800k"
 _SVAMP = f"{_GITHUB}/arkilpatel/SVAMP/78e727689e1c1bebfc4be39c446898e8e10b0518"
 _MGSM = f"{_GITHUB}/google-research/url-nlp/3622039cf51f7eeffa58b957332a8e8c337981d7/mgsm"
+_AIME24 = (
+    "https://huggingface.co/datasets/HuggingFaceH4/aime_2024/resolve/2fe88a2f1091d5048c0f36abc874fb997b3dd99a/data"
+)
+_AIME25 = "https://huggingface.co/datasets/math-ai/aime25/resolve/563bb8404243c5f09de6ec262f2db674fe5bce9b"
 _MMLU = Source(
     "https://huggingface.co/datasets/cais/mmlu/resolve/c30699e8356da336a370243923dbaf21066bb9fe/data.tar",
     "bec563ba4bac1d6aaf04141cd7d1605d7a5ca833e38f994051e818489592989b",
@@ -74,6 +78,10 @@ _GSM_HARD_TEST = _file(_GSM_HARD, "gsmhardv2.jsonl", "2032b0188a49ac0ec38cbe1e69
 _MATH500_TEST = _file(
     f"{_MATH500}/math_splits", "test.jsonl", "35dc41080a3680858b27fa7e0533d2d547825316fc5dafe5d316f4ccc5a06132"
 )
+_AIME24_TEST = _file(
+    _AIME24, "train-00000-of-00001.parquet", "26139847601a5037c237d5928b195e7260ca8074cf4f264b794af42847f79ccf"
+)
+_AIME25_TEST = _file(_AIME25, "test.jsonl", "b4e273c02d3e7fe1b74b59eae768fc8230bfb0f79539890cb56f4361caac0331")
 _SVAMP_TEST = _file(_SVAMP, "SVAMP.json", "5be77703a6d891ae476d7c082787ad361392aa02453b132516cdd5f4e7934e3e")
 _MGSM_TEST = [_file(_MGSM, f"mgsm_{language}.tsv", sha256, language) for language, sha256 in _MGSM_HASHES.items()]
 
@@ -82,6 +90,8 @@ PUBLISHED = {
     "mmlu": Published(formats.read_mmlu, {"test": _mmlu("test"), "train": _mmlu("dev")}),
     "gsm-hard": Published(formats.read_gsm_hard, {"test": [_GSM_HARD_TEST]}),
     "math500": Published(formats.read_math500, {"test": [_MATH500_TEST]}),
+    "aime24": Published(formats.read_aime, {"test": [_AIME24_TEST]}),
+    "aime25": Published(formats.read_aime, {"test": [_AIME25_TEST]}),
     "svamp": Published(formats.read_svamp, {"test": [_SVAMP_TEST]}),
     "mgsm": Published(formats.read_mgsm, {"test": _MGSM_TEST}),
 }

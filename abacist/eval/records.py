@@ -1,25 +1,31 @@
-"""One line of a run: a question, the agent's whole answer, and the verdict."""
+"""One line of a run: a question, one whole answer of the agent's, and its grade."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from abacist.agent import Answer, Usage
-from abacist.answers import final_answer, grade
+from abacist.answers import final_answer
 from abacist.eval.questions import Question
+
+Mark = Literal["right", "wrong", "error"]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")  # grading again keeps fields that a later release added
 
     id: str
+    repeat: int = 0
     subject: str
     question: str
     choices: tuple[str, ...]
+    files: tuple[str, ...] = ()
     gold: str
     tolerance: float
     status: str
     answer: str | None
+    verdict: str | None = None
+    """How far the agent trusted its answer."""
     extracted: str | None = None
     correct: bool = False
     error: str | None
@@ -29,11 +35,19 @@ class Record(BaseModel):
     """What is graded."""
     text: str
     steps: list[dict[str, Any]]
+    messages: list[dict[str, Any]] = []
+    """What the model saw and wrote, in OpenAI's chat form."""
+    tools: list[dict[str, Any]] = []
 
     @classmethod
     def of(cls, question: Question, answer: Answer) -> "Record":
         asked = {name: getattr(question, name) for name in ("id", "subject", "choices", "gold", "tolerance")}
-        return cls(question=question.text, response=_response(answer), **asked, **answer.to_dict()).graded()
+        files = tuple(file.name for file in question.files)
+        return cls(question=question.text, files=files, response=_response(answer), **asked, **answer.to_dict())
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.id, self.repeat
 
     @property
     def is_error(self) -> bool:
@@ -41,12 +55,12 @@ class Record(BaseModel):
         return self.status == "error"
 
     @property
+    def mark(self) -> Mark:
+        return "error" if self.is_error else "right" if self.correct else "wrong"
+
+    @property
     def tokens(self) -> int:
         return self.usage.prompt_tokens + self.usage.completion_tokens
-
-    def graded(self) -> "Record":
-        verdict = grade(self.response, self.gold, self.choices, tolerance=self.tolerance)
-        return self.model_copy(update=vars(verdict))
 
 
 def _response(answer: Answer) -> str:

@@ -1,109 +1,190 @@
 """Run an evaluation, or go on with one."""
 
-import hashlib
 import itertools
-import json
 import logging
-import os
-import queue
-import re
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from datetime import UTC, datetime
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
 
 from abacist.agent import AgentSettings
-from abacist.eval.datasets import Dataset, load_dataset
-from abacist.eval.examiner import Examiner, LocalExaminer
+from abacist.agent.importing import import_named
+from abacist.errors import InputError
+from abacist.eval.datasets import Dataset, Questions, load_dataset
+from abacist.eval.evaluator import Evaluator, LocalEvaluator
+from abacist.eval.grading import Grader, chosen_grading, graded
+from abacist.eval.manifest import Grading, Manifest
+from abacist.eval.planning import continued, default_folder, describe, settled
 from abacist.eval.questions import Question
 from abacist.eval.records import Record
 from abacist.eval.settings import EvalSettings
-from abacist.eval.store import Manifest, Run, Writer, writing
+from abacist.eval.store import Run, Writer, writing
 from abacist.eval.summary import Summary
-from abacist.models.loading import embedded_name, model_name
-from abacist.prompts import Prompts
-from abacist.sandbox import SandboxSettings
-from abacist.templates.template import built_in
-from abacist.wolfram import Wolfram
+from abacist.sandbox import File, SandboxSettings
+from abacist.threads import Relay
 
 log = logging.getLogger(__name__)
 
 MAX_ERRORS_IN_A_ROW = 100
-
-# These are recorded in another form, or don't bear on the answers, so a run may be resumed with others.
-_INCIDENTAL = {"model", "base_url", "prompts", "threads", "pool_size", "pool_wait"}
+SEED_STEP = 1_000_003  # between repeats: far more than a strategy's samples, or the seeds that people try
 
 Watcher = Callable[[Summary, int], None]
+Job = tuple[Question, int]  # with the number of its repeat
 
 
-def evaluate(
-    name: str, settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings, watch: Watcher = lambda *_: None
+def evaluate(dataset: Questions, *, grader: Grader | str | None = None, **settings: Any) -> Run:
+    """As `abacist eval`, whose options are the keywords. `dataset` is a name, a path, or rows as dictionaries.
+
+    `grader` takes a `Record`, and says whether it is right. Several threads call it at once.
+    """
+    settings = {"backend" if name == "sandbox" else name: value for name, value in settings.items()}
+    for_run, for_limits = (
+        {name: settings.pop(name) for name in kind.model_fields if name in settings}
+        for kind in (EvalSettings, SandboxSettings)
+    )
+    run = EvalSettings(**for_run, **{"grader": grader} if isinstance(grader, str) else {})
+    own = grader if callable(grader) else None
+    return run_evaluation(dataset, run, AgentSettings(**settings), SandboxSettings(**for_limits), grader=own)[0]
+
+
+def run_evaluation(
+    source: Questions,
+    settings: EvalSettings,
+    agent: AgentSettings,
+    limits: SandboxSettings,
+    watch: Watcher = lambda *_: None,
+    grader: Grader | None = None,
 ) -> tuple[Run, Summary]:
-    """Ask what the run's folder has no answer for. `watch` gets the totals so far and the number of questions."""
-    seed = agent.seed if settings.sample_seed is None else settings.sample_seed
-    dataset = load_dataset(name, settings, seed)
-    manifest = _describe(dataset, settings, agent, limits, seed)
-    with writing(settings.out or _default_folder(manifest), manifest) as writer:
+    """Ask what the run's folder has no answer for. `watch` gets the totals so far and the number of answers wanted."""
+    source = source if isinstance(source, str | Path) else list(source)
+    grader = grader or find_grader(settings.grader)
+    settings, agent = _with_sample_seed(settings), settled(agent, settings.repeats)
+    dataset = load_dataset(source, settings, agent.encoding)
+    manifest = describe(dataset, settings, agent, limits)
+
+    def digest_at(limit: int | None) -> str:
+        return load_dataset(source, settings.model_copy(update={"limit": limit}), agent.encoding).digest
+
+    with writing(settings.out or default_folder(manifest), manifest) as writer:
+        if writer.run.manifest is not manifest:
+            manifest = continued(writer.run, manifest, digest_at, own_prompts=bool(agent.prompts))
+        grading = chosen_grading(manifest.grading, settings.tolerance, settings.strict, grader)
+        if grading != manifest.grading:
+            _regrade(writer, grading, grader)
         writer.drop_unfinished()
-        summary, finished = Summary(), set()
+        summary, finished = Summary(manifest.repeats, prices=manifest.prices), set()
         for record in writer.run.records():
             summary.add(record)
-            finished.add(record.id)
-        if summary.n < dataset.size:
-            log.info("Asking %d of %d questions, into %s", dataset.size - summary.n, dataset.size, writer.run.folder)
-            with closing(_examiner(settings, agent, limits)) as examiner:
-                watch(summary, dataset.size)
-                waiting = (question for question in dataset.questions() if question.id not in finished)
-                for record in _saved(_examine_all(examiner, waiting), writer):
+            finished.add(record.key)
+        _describe_again(writer, manifest.model_copy(update={"grading": grading}), summary.n < manifest.answers)
+        if summary.n < manifest.answers and _is_affordable(summary, settings.max_cost):
+            log.info(
+                "Asking for %d of %d answers, into %s",
+                manifest.answers - summary.n,
+                manifest.answers,
+                writer.run.folder,
+            )
+            with closing(_evaluator(settings, agent, limits)) as evaluator:
+
+                def answer(question: Question, repeat: int) -> Record:
+                    files = [File.read(path, agent.encoding) for path in question.files]
+                    record = evaluator.ask(question, files, (agent.seed + repeat * SEED_STEP) % 2**31)
+                    return graded(record.model_copy(update={"repeat": repeat}), grading, grader)
+
+                def has_room(running: int) -> bool:
+                    return running < evaluator.concurrency and _is_affordable(summary, settings.max_cost, running)
+
+                watch(summary, manifest.answers)
+                for record in _saved(_answer_all(answer, _jobs(dataset, manifest.repeats, finished), has_room), writer):
                     summary.add(record)
-                    watch(summary, dataset.size)
+                    watch(summary, manifest.answers)
         return writer.run, summary
 
 
-def grade_again(folder: Path) -> Run:
-    """Judge a run's stored answers with this release's grader."""
+def grade_again(
+    folder: Path, tolerance: float | None = None, strict: bool | None = None, grader: Grader | None = None
+) -> Run:
+    """Judge a run's stored answers again."""
     with writing(folder) as writer:
-        writer.rewrite(record.graded() for record in writer.run.records())
+        _regrade(writer, chosen_grading(writer.run.manifest.grading, tolerance, strict, grader), grader)
         return writer.run
 
 
-def _examiner(settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings) -> Examiner:
+def find_grader(name: str | None) -> Grader | None:
+    return import_named(name, "grader") if name else None
+
+
+def _with_sample_seed(settings: EvalSettings) -> EvalSettings:
+    """A run that is continued keeps its own sample."""
+    if settings.sample_seed is not None:
+        return settings
+    is_begun = settings.out and Run.has_results(settings.out)
+    seed = Run.open(settings.out).manifest.settings.get("sample_seed", 0) if settings.out and is_begun else 0
+    return settings.model_copy(update={"sample_seed": seed})
+
+
+def _regrade(writer: Writer, grading: Grading, grader: Grader | None) -> None:
+    writer.rewrite(graded(record, grading, grader) for record in writer.run.records())
+    if grading != writer.run.manifest.grading:
+        writer.describe(writer.run.manifest.model_copy(update={"grading": grading}))
+
+
+def _describe_again(writer: Writer, manifest: Manifest, has_more_to_ask: bool) -> None:
+    """A finished run stays described by the prompts and the release that made it."""
+    old = writer.run.manifest
+    if not has_more_to_ask:
+        manifest = old.model_copy(update={"prices": manifest.prices})
+    for note in manifest.notes[len(old.notes) :]:
+        log.warning("%s For a figure to publish, start again with another --out.", note)
+    if manifest != old:
+        writer.describe(manifest)
+
+
+def _is_affordable(summary: Summary, max_cost: float | None, running: int = 0) -> bool:
+    """Answers under way count at the mean cost so far. Until that is known, one is asked at a time."""
+    if max_cost is None:
+        return True
+    if summary.has_unpriced:
+        raise InputError("--max-cost needs --input-price and --output-price, since this model tells no cost.")
+    if summary.cost is None or not summary.tokens:
+        return not running
+    return summary.cost * (1 + running / max(summary.graded - summary.no_model * summary.repeats, 1)) < max_cost
+
+
+def _evaluator(settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings) -> Evaluator:
     if not settings.ray:
-        return LocalExaminer(agent, limits, settings.concurrency)
-    from abacist.eval.cluster import ClusterExaminer
+        return LocalEvaluator(agent, limits, settings.concurrency)
+    from abacist.eval.cluster import ClusterEvaluator
 
-    return ClusterExaminer(settings, agent, limits)
+    return ClusterEvaluator(settings, agent, limits)
 
 
-def _examine_all(examiner: Examiner, questions: Iterator[Question]) -> Iterator[Record]:
+def _jobs(dataset: Dataset, repeats: int, finished: set[tuple[str, int]]) -> Iterator[Job]:
+    """Every question once before any twice, so that a run which stops early has covered them evenly."""
+    for repeat in range(repeats):
+        yield from ((question, repeat) for question in dataset.questions() if (question.id, repeat) not in finished)
+
+
+def _answer_all(
+    answer: Callable[[Question, int], Record], jobs: Iterator[Job], has_room: Callable[[int], bool]
+) -> Iterator[Record]:
     """Records as they finish. A question starts only when another's record has been taken, so a crash loses few."""
-    outcomes: queue.SimpleQueue[Record | BaseException] = queue.SimpleQueue()
+    relay: Relay[Record] = Relay()
 
-    def examine(question: Question) -> None:
-        try:
-            outcomes.put(examiner.examine(question))
-        except BaseException as error:
-            outcomes.put(error)
+    def fill(running: int) -> int:
+        while has_room(running) and (job := next(jobs, None)):
+            relay.start(partial(itertools.starmap, answer, [job]))
+            running += 1
+        return running
 
-    def start(count: int) -> int:
-        # Daemons, unlike a pool's threads, don't hold up the exit after a bad key or Ctrl-C.
-        threads = [threading.Thread(target=examine, args=(q,), daemon=True) for q in itertools.islice(questions, count)]
-        for thread in threads:
-            thread.start()
-        return len(threads)
-
-    running = start(examiner.concurrency)
-    while running:
-        if isinstance(outcome := outcomes.get(), BaseException):
-            raise outcome
-        yield outcome
-        running += start(1) - 1
+    running = fill(0)
+    for record in relay.follow():
+        yield record
+        running = fill(running - 1)
 
 
-def _saved(records: Iterator[Record], writer: Writer) -> Iterator[Record]:
+def _saved(records: Iterable[Record], writer: Writer) -> Iterator[Record]:
     errors_in_a_row = 0
     for record in records:
         writer.append(record)
@@ -112,55 +193,3 @@ def _saved(records: Iterator[Record], writer: Writer) -> Iterator[Record]:
         if errors_in_a_row == MAX_ERRORS_IN_A_ROW:
             log.warning("Stopping, since %d questions in a row have failed.", errors_in_a_row)
             return
-
-
-def _describe(
-    dataset: Dataset, settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings, seed: int
-) -> Manifest:
-    chosen = {"split": settings.split, "subject": settings.subject, "limit": settings.limit, "sample_seed": seed}
-    chosen |= {"wolfram": Wolfram.from_environment() is not None}
-    for group in (agent, limits):
-        chosen |= group.model_dump(mode="json", exclude=_INCIDENTAL)
-    return Manifest(
-        abacist=version("abacist"),
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        dataset=dataset.name,
-        questions=dataset.size,
-        data_hash=dataset.digest,
-        model=model_name(agent) or _served_model(agent),
-        endpoint=_endpoint(agent),
-        prompt_hash=_prompt_hash(agent),
-        settings=chosen,
-    )
-
-
-def _prompt_hash(agent: AgentSettings) -> str:
-    """Templates count as prompts, since the model reads them too."""
-    offered = built_in() if agent.templates and agent.mode != "text" else ()
-    return hashlib.sha256(f"{Prompts(agent.prompts).digest}{offered}".encode()).hexdigest()
-
-
-def _served_model(agent: AgentSettings) -> str:
-    from abacist.models.endpoint import Endpoint
-
-    with closing(Endpoint(agent)) as endpoint:
-        return endpoint.name
-
-
-def _endpoint(agent: AgentSettings) -> str | None:
-    """Only the host, since the rest of an address may hold a key."""
-    if embedded_name(agent) is not None:
-        return None
-    address = agent.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com"
-    try:
-        return urlsplit(address).netloc.rpartition("@")[2]
-    except ValueError:
-        return None  # the model says what is wrong with it
-
-
-def _default_folder(manifest: Manifest) -> Path:
-    """The same command finds the same folder, and so resumes."""
-    identity = json.dumps(manifest.model_dump(exclude={"abacist", "created"}), sort_keys=True)
-    model = manifest.model.rstrip("/").rpartition("/")[2]
-    words = f"{manifest.dataset[:40]}-{model[:40]}-{manifest.settings['mode']}-{manifest.settings['strategy']}"
-    return Path("runs", re.sub(r"[^\w.-]+", "-", words) + "-" + hashlib.sha256(identity.encode()).hexdigest()[:6])

@@ -14,18 +14,18 @@ OPENING_ROWS = 20
 Row = tuple[int, list[str]]
 
 
-def find_separator(path: Path, is_expected: Callable[[list[str]], bool]) -> str | None:
+def find_separator(path: Path, is_expected: Callable[[list[str]], bool], encoding: str) -> str | None:
     """The separator with which one of the first rows looks as expected."""
     for separator in SEPARATORS:
-        opening = itertools.islice(read_rows(path, separator, strict=False), OPENING_ROWS)
+        opening = itertools.islice(read_rows(path, separator, encoding, strict=False), OPENING_ROWS)
         if any(is_expected(cells) for _, cells in opening):
             return separator
     return None
 
 
-def read_rows(path: Path, separator: str, strict: bool = True) -> Iterator[Row]:
+def read_rows(path: Path, separator: str, encoding: str, strict: bool = True) -> Iterator[Row]:
     """Each row that isn't blank, with the line that it starts on and without its empty last cells."""
-    reader = csv.reader(read_lines(path), delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(read_lines(path, encoding), delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for row in reader:

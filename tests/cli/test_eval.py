@@ -12,8 +12,9 @@ from contextlib import suppress
 
 import pytest
 
+from abacist.eval.runner import SEED_STEP
 from tests.eval.helpers import number_in, saved_ids, start_eval, write_sums, wrong_on_threes
-from tests.scripted import ScriptedServer
+from tests.scripted import Refusal, ScriptedServer
 
 
 @pytest.fixture
@@ -27,20 +28,22 @@ def finish(run):
     return json.loads(output)
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_run_resumes_and_a_second_writer_is_refused(data, tmp_path, how):
+@pytest.mark.parametrize(("how", "repeats"), [(signal.SIGKILL, 3), (signal.SIGINT, 1)])
+def test_a_stopped_run_resumes_and_a_second_writer_is_refused(data, tmp_path, how, repeats):
+    """It is stopped ten answers into its last repeat."""
+    options, kept = ("--repeats", str(repeats)), 30 * repeats - 20
     out, midway, stopped = tmp_path / "run", threading.Event(), threading.Event()
 
     def reply(request):
-        if number_in(request) > 10:
+        if number_in(request) > 10 and request["seed"] == (repeats - 1) * SEED_STEP:
             midway.set()
             stopped.wait(120)
         return wrong_on_threes(request)
 
     with ScriptedServer(reply) as server:
-        first = start_eval(data, server, out, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        first = start_eval(data, server, out, *options, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         assert midway.wait(120)
-        while len(saved_ids(out)) < 10 and first.poll() is None:
+        while len(saved_ids(out)) < kept and first.poll() is None:
             time.sleep(0.05)
         second = start_eval(data, server, out)
         assert "Another process is writing" in second.communicate(timeout=120)[1]
@@ -48,19 +51,37 @@ def test_a_stopped_run_resumes_and_a_second_writer_is_refused(data, tmp_path, ho
         first.send_signal(how)
         assert "Traceback" not in first.communicate(timeout=60)[1]
         stopped.set()
-        result = finish(start_eval(data, server, out))
+        result = finish(start_eval(data, server, out, *options))
 
-    assert [result[key] for key in ("n", "correct", "errors", "tokens")] == [30, 20, 0, 3300]
+    assert [result[key] for key in ("n", "correct", "errors", "tokens")] == [
+        30 * repeats,
+        20 * repeats,
+        0,
+        3300 * repeats,
+    ]
     assert result["ci95"][0] < result["accuracy"] == 20 / 30 < result["ci95"][1]
-    assert saved_ids(out) == list(range(1, 31))
+    assert result["pass_at_k"] == result["majority_at_k"] == 20 / 30
+    assert saved_ids(out) == sorted([*range(1, 31)] * repeats)
     asked = Counter(map(number_in, server.requests))
-    assert all(asked[n] == 1 for n in range(1, 11))
+    assert all(asked[n] == repeats for n in range(1, 11))
+    assert asked.total() <= 30 * repeats + 8
+
+
+def test_a_run_with_an_error_says_so_and_fails(data, tmp_path):
+    failure = Refusal(500, {"message": "overloaded"}, {"x-should-retry": "false"})
+    with ScriptedServer(lambda request: failure if number_in(request) == 7 else wrong_on_threes(request)) as server:
+        run = start_eval(data, server, tmp_path / "run")
+        output, errors = run.communicate(timeout=120)
+    assert (run.returncode, json.loads(output)["errors"]) == (1, 1)
+    assert "1 failed, and are left out of the score" in errors
 
 
 def test_a_run_that_runs_out_of_room_resumes(data, tmp_path):
     out = tmp_path / "run"
     with ScriptedServer(wrong_on_threes) as server:
-        full = start_eval(data, server, out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)))
+        full = start_eval(
+            data, server, out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        )
         assert "What was saved is safe" in full.communicate(timeout=120)[1]
         assert full.returncode == 2
         kept = saved_ids(out)

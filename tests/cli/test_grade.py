@@ -47,3 +47,9 @@ def test_a_bad_row_is_named(row, fault):
     done = run_grade("-", rows=[row])
     assert done.returncode == 2
     assert done.stderr.startswith(f"error: standard input, line 1: {fault}")
+
+
+def test_strict_and_another_encoding(tmp_path):
+    rows = [{"response": "答案是5。", "gold": "['5']"}, {"response": r"\boxed{2+3}", "gold": 5}]
+    (path := tmp_path / "rows.jsonl").write_text("\n".join(json.dumps(r, ensure_ascii=False) for r in rows), "gbk")
+    assert run_grade(path, "--strict", "--encoding", "gbk").stderr == "1 of 2 correct\n"

@@ -1,16 +1,18 @@
 import csv
 import json
 import shutil
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+from typer.testing import CliRunner
 
+from abacist.cli import build_app
 from abacist.eval.store import writing
-from tests.eval.helpers import number_in, run_here, write_sums, wrong_on_threes
+from tests.eval.helpers import abacist, number_in, run_here, write_sums, wrong_on_threes
 from tests.scripted import Refusal, ScriptedServer
 
+FORMAT_1 = Path(__file__).parents[1] / "eval/format_1/run"
 MARKUP = "<img src=x onerror=\"document.title='ran'\"></details><script>document.title='ran'</script>"
 CODE_STEPS = [
     {"kind": "code", "code": "print(1 < 2)"},
@@ -35,10 +37,6 @@ def runs(tmp_path_factory):
     with writing(folder / "after") as writer:
         writer.rewrite(r.model_copy(update={"steps": CODE_STEPS + r.steps}) for r in writer.run.records())
     return folder / "before", folder / "after"
-
-
-def abacist(*arguments):
-    return subprocess.run([sys.executable, "-m", "abacist", *arguments], capture_output=True, text=True, check=False)
 
 
 def test_runs_are_paired_on_their_common_questions(runs):
@@ -83,10 +81,43 @@ def test_the_page_in_a_browser(runs, tmp_path):
         assert (page.title(), len(requests), complaints) == ("Abacist report", 1, [])
 
 
-def test_grade_takes_a_run(runs):
-    assert abacist("grade", runs[0]).stderr == "10 of 15 correct\n"
+def test_grade_takes_a_run(runs, tmp_path):
+    copy = shutil.copytree(runs[0], tmp_path / "run")
+    assert abacist("grade", copy).stderr == "10 of 15 correct\n"
+    assert abacist("grade", copy, "--tolerance", "12").stderr == "12 of 15 correct\n"
 
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
     done = abacist("report", tmp_path)
     assert (done.returncode, done.stderr) == (2, f"error: {tmp_path} is not a run's folder: it has no run.json.\n")
+
+
+@pytest.mark.parametrize("option", ["--csv", "--html"])
+def test_a_report_replaces_only_an_earlier_report(runs, tmp_path, option):
+    (quiz := tmp_path / "quiz.csv").write_text("question,answer\nQ?,1\n")
+    app = build_app(("report",))
+    results = [
+        CliRunner().invoke(app, ["report", str(runs[0]), option, str(path)]) for path in [tmp_path / "r"] * 2 + [quiz]
+    ]
+    assert [result.exit_code for result in results[:2]] == [0, 0]
+    assert "exists and is not such a report" in str(results[2].exception)
+    assert quiz.read_text() == "question,answer\nQ?,1\n"
+
+
+def test_repeats_verdicts_the_solvers_share_and_differing_settings(tmp_path):
+    data = write_sums(tmp_path / "sums.jsonl", 3)
+    data.write_text(data.read_text() + '{"id": 0, "question": "solve 2x + 3 = 7", "answer": 2}')
+    with ScriptedServer(wrong_on_threes) as server:
+        run_here(data, server, tmp_path / "a", mode="auto", strategy="single")
+        run_here(data, server, tmp_path / "b", {"repeats": 3}, mode="auto", strategy="single", top_p=0.9)
+    shown = abacist("report", tmp_path / "a", tmp_path / "b", FORMAT_1, "--html", tmp_path / "r.html").stdout
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    assert "b: No model saw 1 of the 4 questions" in " ".join(lines)
+    assert {"b 9/12 75.0% 30.1% to 95.4% 0 0", "b 3 75.0% 30.1% to 95.4% 75.0% 30.1% to 95.4%"} <= set(lines)
+    assert {
+        "exact 100% (1/1) 100% (3/3) –",
+        "top_p – 0.9 –",
+        "repeats 1 3 1",
+        "run 1/2 50.0% 9.5% to 90.5% 0 0",
+    } <= set(lines)
+    assert "b, repeat 3" in (tmp_path / "r.html").read_text()

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from abacist.agent import AgentSettings
-from abacist.eval.runner import evaluate
+from abacist.eval.runner import run_evaluation
 from abacist.eval.settings import EvalSettings
 from abacist.sandbox import SandboxSettings
 
@@ -33,7 +33,11 @@ def wrong_on_threes(request):
 
 def run_here(data, server, out, settings=(), **agent):
     agent = AgentSettings(**{"base_url": server.url, "model": "scripted", "mode": "text"} | agent)
-    return evaluate(str(data), EvalSettings(out=out, **dict(settings)), agent, SandboxSettings())
+    return run_evaluation(str(data), EvalSettings(out=out, **dict(settings)), agent, SandboxSettings())
+
+
+def abacist(*arguments):
+    return subprocess.run([sys.executable, "-m", "abacist", *arguments], capture_output=True, text=True, check=False)
 
 
 def start_eval(data, server, out, *options, **details):

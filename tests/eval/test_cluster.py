@@ -52,7 +52,7 @@ def test_a_dead_address_is_refused(tmp_path):
 
 @pytest.mark.parametrize("victim", ["process", "node"])
 def test_a_worker_that_is_killed_midway_changes_nothing(cluster, tmp_path, monkeypatch, victim):
-    monkeypatch.setenv("OPENAI_API_KEY", "only-the-driver-has-this")
+    monkeypatch.setenv("ABACIST_MODEL_KEY", "only-the-driver-has-this")
     midway, killed = threading.Event(), threading.Event()
 
     def reply(request):
@@ -85,7 +85,13 @@ def test_a_local_cluster_runs_code_stays_on_loopback_and_leaves_nothing(tmp_path
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())  # or Ray saves one in the home folder
     monkeypatch.delenv("RAY_AUTH_MODE", raising=False)
     monkeypatch.delenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", raising=False)
+    monkeypatch.setenv("OPENAI_API_KEY", "not-for-this-endpoint")
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     processes, listening, commands = [], set(), []
+    scorer = tmp_path / "scorer.py"  # which a worker loads as it starts
+    scorer.write_text(
+        f"import os\nopen({str(tmp_path / 'threads')!r}, 'w').write(os.environ.get('OMP_NUM_THREADS', ''))\nscore = len"
+    )
 
     def reply(request):
         n = number_in(request)
@@ -99,10 +105,13 @@ def test_a_local_cluster_runs_code_stays_on_loopback_and_leaves_nothing(tmp_path
 
     with ScriptedServer(reply) as server:
         options = ("--ray", "local", "--mode", "code", "--sandbox", "docker", "--concurrency", "1")
+        options += ("--scorer", f"{scorer}:score")
         run = start_eval(write_sums(tmp_path / "sums.jsonl", 3), server, tmp_path / "run", *options)
         output, errors = run.communicate(timeout=600)
     assert run.returncode == 0, errors
     assert [json.loads(output)[key] for key in ("n", "correct", "used_code")] == [3, 3, 3]
+    assert set(server.keys) == {None}
+    assert int((tmp_path / "threads").read_text()) >= min(psutil.cpu_count(logical=False), 2)
     assert listening
     assert all(ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback for address in listening)
     assert not any("UsageStatsHead" in command for command in commands)

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from arro3.core import Array, DataType, Table
+from arro3.io import write_parquet
 
 from abacist.errors import InputError
 from abacist.eval.datasets import load_dataset
@@ -11,8 +13,8 @@ from tests.eval.helpers import write_sums
 MMLU = '"Which is\nleast, of these?",None,NA,0,"1,000",A\nWhat is 2 + 2?,3,4,5,6,B\n'
 
 
-def load(name, seed=0, **settings):
-    return list(load_dataset(str(name), EvalSettings(**settings), seed).questions())
+def load(name, encoding="utf-8", **settings):
+    return list(load_dataset(str(name), EvalSettings(**settings), encoding).questions())
 
 
 def saved(path, text):
@@ -39,6 +41,7 @@ def saved(path, text):
             Question("1", "Q?", "2e-06", "", (), 1e-08),
         ),
         ("math500", "test.jsonl", '{"problem": "Q?", "answer": "p", "subject": "A"}', Question("1", "Q?", "p", "A")),
+        ("aime25", "test.jsonl", '{"problem": "Q?", "answer": 70, "id": "0"}', Question("1", "Q?", "70")),
         ("svamp", "SVAMP.json", '[{"Body": "B", "Question": "Q?", "Answer": 51.0}]', Question("1", "B. Q?", "51")),
         ("mgsm", "mgsm_zh.tsv", '"多少"？\t2,125\n', Question("zh-1", '"多少"？', "2,125", "zh")),
     ],
@@ -64,7 +67,7 @@ def test_samples_are_seeded_nested_and_not_the_first_rows(tmp_path):
     small, large = load(data, limit=30), load(data, limit=80)
     assert (len(small), len(large), len(load(data, limit=999))) == (30, 80, 500)
     assert set(small) < set(large)
-    assert small == load(data, limit=30) != load(data, seed=1, limit=30)
+    assert small == load(data, limit=30) != load(data, sample_seed=1, limit=30)
     assert sum(int(question.id) > 250 for question in large) in range(25, 56)
     assert [question.subject for question in load(data, limit=9, subject="odd")] == ["odd"] * 9
 
@@ -121,6 +124,20 @@ def test_a_folder_of_a_users_files(tmp_path):
         ("question,answer,Answer\nQ?,1,2", "two columns are named 'answer'"),
         ("id,question,answer\n1,Q?,1\n1,R?,2", "Two questions have the id '1'"),
         ("question,answer,tolerance\nQ?,1,-1", "line 2: 'tolerance' must be"),
+        ("question,answer\nQ?,#DIV/0!", "line 2: The gold answer is #DIV/0!, which stands for"),
+        ("question,answer\n#REF!,1", "line 2: the question is #REF!"),
+        ("question,answer\nQ?,2-Jan", "line 2: the answer '2-Jan' may be a fraction"),
+        ("question,answer,gold\nQ?,1,1.0\nR?,2,3", "line 3: 'answer' and 'gold' could each be the answer"),
+        ("question,input,answer\nHow many?,Ann has 3.,3", "line 2: 'question' and 'input' could each be"),
+        ("problem,solution\nQ?,We get 34 after trying all cases up to 7.", "line 2: 'solution' holds working"),
+        ("question,choices,answer\nQ?,1|2|3|4,1", "line 2: the answer could be a choice's value or its place"),
+        ("question,choices,answer\nQ?,5|6|7,1\nR?,5|6|7,2", "answer_index=answer if the first is 0"),
+        ("question,A,B,C,D,answer\nQ?,1,2,3,4,BD", "line 2: The gold answer 'BD' names several choices"),
+        ("question,choices,answer\nQ?,1|2|3,\"['A', 'C']\"", "names several choices"),
+        ("question,A,B,C,answer\nQ?,1,,3,A", "line 2: choice B is empty"),
+        ("question,choices,answer\nQ?,x||x||-x|2x,B", "line 2: a bar in 'choices' may be part of a choice"),
+        ("question,choices,answer\nQ?,P(A|B)|P(B),B", "a bar in 'choices'"),
+        ("question,answer,file\nQ?,1,absent.csv", "line 2: there is no file"),
         ("question,A,B,answer\nQ?,1,2,C", "line 2: The gold answer 'C' is not a letter from A to B"),
     ],
 )
@@ -142,3 +159,80 @@ def test_a_fault_in_a_users_file_is_named(tmp_path, text, fault):
 def test_a_fault_in_the_choice_of_data_is_named(name, settings, fault):
     with pytest.raises(InputError, match=fault):
         load(name, **settings)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "golds"),
+    [
+        ([{"problem": "Q?", "solution": "We get 34, after trying up to 7.", "expected_answer": "34"}], None, ["34"]),
+        ([{"question": "Q?", "answer": "So 5.\n#### 5", "final_answer": 5.0}], None, ["5"]),
+        ([{"question": "Q?", "answer": "7", "gold": "8"}], "answer=gold", ["8"]),
+        ([{"Die Frage": "Q?", "Lösung": 8, "id": float("nan")}], "question=Die Frage, answer=lösung", ["8"]),
+        ([{"prompt": [{"role": "user", "content": "Q?"}], "reward_model": {"ground_truth": "9"}}], None, ["9"]),
+        (
+            [{"question": "Q?", "answer": gold} for gold in ("['12']", "[12]", r"['\\frac12', '3']", "[1, 2]")],
+            None,
+            ["12", "12", r"\frac12, 3", "[1, 2]"],
+        ),
+        ([{"question": "Q?", "choices": [1, 2, 3], "answer": n} for n in (1, 0)], None, ["B", "A"]),
+        ([{"question": "Q?", "choices": [7, 8, 9], "answer": n} for n in (1, 3)], None, ["A", "C"]),
+        ([{"question": "Q?", "choices": [2, 1, 9], "answer": n} for n in (1, 9)], None, ["B", "C"]),
+        ([{"question": "Q?", "choices": [1, 2, 3], "answer": 1}], "answer_index=answer", ["B"]),
+        ([{"question": "Q?", "choices": [3, 2, 1], "answer": 1}], "answer_number=answer", ["A"]),
+        ([{"question": "Q?", "choices": [3, 2, 1], "answer": 1}], "answer_value=answer", ["C"]),
+        ([{"question": "Q?", "choices": "['36' '42']", "answer": "42"}], None, ["B"]),
+        ([{"question": "Q?", "choices": "x | |x| | -x", "answer": "|x|"}], None, ["B"]),
+        ([{"question": "Q?", "choices": {"text": ["4", "6"], "label": ["A", "B"]}, "answerKey": "B"}], None, ["B"]),
+        ([{"question": "Q?", "answer": 1, "file": "chapter 3"}], "files=", ["1"]),
+    ],
+)
+def test_the_gold_answer_is_found_however_it_was_saved(tmp_path, rows, columns, golds):
+    questions = load(saved(tmp_path / "q.jsonl", "\n".join(map(json.dumps, rows))), columns=columns)
+    assert [(question.text, question.gold) for question in questions] == [("Q?", gold) for gold in golds]
+
+
+@pytest.mark.parametrize(
+    ("row", "columns", "fault"),
+    [
+        ({"answer": float("nan")}, None, "line 1: The gold answer is nan"),
+        ({"answer": 1}, "answer=result", "--columns names 'result', but the columns are question, answer"),
+        ({"answer": 1}, "reply=answer", "The fields: question, answer"),
+        ({"answer": 1, "files": ["../private.txt"]}, None, "is outside"),
+    ],
+)
+def test_a_fault_in_a_row_is_named(tmp_path, row, columns, fault):
+    saved(tmp_path / "private.txt", "hush")
+    with pytest.raises(InputError, match=fault):
+        load(saved(tmp_path / "set/q.jsonl", json.dumps({"question": "Q?"} | row)), columns=columns)
+
+
+def test_another_encoding_is_named_and_never_guessed(tmp_path):
+    (tmp_path / "q.csv").write_bytes("question,answer\n多少?,1".encode("gbk"))
+    assert load(tmp_path / "q.csv", "gbk")[0].text == "多少?"
+    with pytest.raises(InputError, match="--encoding"):
+        load(tmp_path / "q.csv")
+
+
+def write_table(path, metadata=None, **columns):
+    path.parent.mkdir(exist_ok=True)
+    arrays = {
+        name: Array(v, DataType.string() if isinstance(v[0], str) else DataType.int64()) for name, v in columns.items()
+    }
+    write_parquet(Table.from_pydict(arrays, metadata=metadata), path, compression="snappy")
+
+
+def test_parquet_as_the_hub_gives_it(tmp_path):
+    labels = {"huggingface": json.dumps({"info": {"features": {"answer": {"names": ["A", "B"]}}}})}
+    for split in ("test", "train"):
+        write_table(
+            tmp_path / f"data/{split}-00000-of-00001.parquet", labels, question=[split], choices=["1|2"], answer=[1]
+        )
+    assert load(tmp_path) == [Question("1", "test", "B", "", ("1", "2"))]
+    assert load(tmp_path, split="train")[0].text == "train"
+    with pytest.raises(InputError, match="not a whole Parquet file"):
+        load(saved(tmp_path / "cut.parquet", "PAR1 and no more"))
+
+
+def test_aime24_is_parquet_with_padded_answers(tmp_path):
+    write_table(tmp_path / "train-00000-of-00001.parquet", id=[60], problem=["Q?"], solution=["So 7."], answer=["025"])
+    assert load("aime24", data=tmp_path) == [Question("1", "Q?", "25")]

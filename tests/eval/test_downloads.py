@@ -36,9 +36,9 @@ def publish(tmp_path, monkeypatch):
 def test_a_named_set_is_downloaded_once(publish, tmp_path, monkeypatch):
     source = publish("test.jsonl", b'{"question": "Q?", "answer": "#### 7"}\n')
     monkeypatch.setitem(PUBLISHED, "gsm8k", Published(formats.read_gsm8k, {"test": [Part("test.jsonl", source)]}))
-    first = load_dataset("gsm8k", EvalSettings(), 0)
+    first = load_dataset("gsm8k", EvalSettings())
     (tmp_path / "test.jsonl").unlink()
-    assert load_dataset("gsm8k", EvalSettings(), 0).digest == first.digest
+    assert load_dataset("gsm8k", EvalSettings()).digest == first.digest
     assert [question.gold for question in first.questions()] == ["7"]
 
 

@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Iterator
 
-from abacist.eval.everyday import algebra, chance, finance, whole_numbers
+from abacist.eval.everyday import algebra, finance, probability, whole_numbers
 from abacist.eval.everyday.problem import Kind
 from abacist.eval.questions import Question
 
@@ -14,28 +14,28 @@ QUESTIONS_PER_KIND = 10
 _SPLITS: dict[str, list[Kind]] = {
     "train": [
         finance.loan_payment,
-        chance.binomial_tail,
-        chance.standard_deviation,
+        probability.binomial_tail,
+        probability.standard_deviation,
         algebra.determinant,
         algebra.cubic_root,
         whole_numbers.modular_power,
         finance.internal_rate_of_return,
-        chance.shared_value,
-        chance.regression_slope,
+        probability.shared_value,
+        probability.regression_slope,
         algebra.linear_system,
         algebra.growth_time,
         whole_numbers.largest_prime_factor,
     ],
     "test": [
         finance.savings_plan,
-        chance.poisson_tail,
-        chance.correlation,
+        probability.poisson_tail,
+        probability.correlation,
         algebra.inverse_entry,
         algebra.exponential_root,
         whole_numbers.modular_inverse,
         finance.net_present_value,
-        chance.defective_sample,
-        chance.normal_between,
+        probability.defective_sample,
+        probability.normal_between,
         algebra.largest_eigenvalue,
         algebra.sphere_radius,
         whole_numbers.divisor_sum,

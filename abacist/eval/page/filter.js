@@ -1,14 +1,15 @@
+const GRADED = ["right", "wrong", "mixed"];
 const form = document.querySelector("#filters");
-const verdicts = [...form.querySelectorAll("select[data-run]")];
+const marks = [...form.querySelectorAll("select[data-run]")];
 const questions = [...document.querySelectorAll(".question")];
 
 function isWanted(question) {
-  const found = question.dataset.verdicts.split(" ");
+  const found = question.dataset.marks.split(" ");
   const { subject, words, differing } = form.elements;
   return (
-    verdicts.every((select, run) => !select.value || select.value === found[run]) &&
+    marks.every((select, run) => !select.value || select.value === found[run]) &&
     (!subject?.value || subject.value === question.dataset.subject) &&
-    (!differing?.checked || (found.includes("right") && found.includes("wrong"))) &&
+    (!differing?.checked || new Set(found.filter((mark) => GRADED.includes(mark))).size > 1) &&
     (!words.value || question.textContent.toLowerCase().includes(words.value.toLowerCase()))
   );
 }

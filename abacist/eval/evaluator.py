@@ -2,28 +2,29 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Protocol
 
-from abacist.agent import Agent, AgentSettings, Stream
-from abacist.errors import CancelledError
+from abacist.agent import Agent, AgentSettings, Answer, Conversation, Stream
+from abacist.errors import CancelledError, InputError
 from abacist.eval.questions import Question
 from abacist.eval.records import Record
-from abacist.sandbox import Sandbox, SandboxSettings
+from abacist.sandbox import File, Sandbox, SandboxSettings
 
 CANCEL_SECONDS = 3
 
 
-class Examiner(Protocol):
+class Evaluator(Protocol):
     concurrency: int
 
-    def examine(self, question: Question) -> Record:
-        """Ask and grade. Safe from `concurrency` threads."""
+    def ask(self, question: Question, files: Sequence[File], seed: int) -> Record:
+        """The answer, not yet graded. Safe from `concurrency` threads."""
 
     def close(self) -> None: ...
 
 
-class LocalExaminer:
+class LocalEvaluator:
     def __init__(self, settings: AgentSettings, limits: SandboxSettings, concurrency: int) -> None:
         self.concurrency = concurrency
         self._streams: set[Stream] = set()
@@ -39,13 +40,15 @@ class LocalExaminer:
             self.agent.load_model()  # now, so that no question's time includes it
             self._resources = stack.pop_all()
 
-    def examine(self, question: Question) -> Record:
-        stream = self.agent.stream(question.prompt)
+    def ask(self, question: Question, files: Sequence[File], seed: int) -> Record:
+        stream = Conversation(self.agent.context.with_settings(seed=seed), (), files).stream(question.prompt, last=True)
         self._streams.add(stream)
         try:
             if self._closed:
                 raise CancelledError("The run was stopped.")
             return Record.of(question, stream.answer())
+        except InputError as error:  # such as a file that is no table, which shouldn't stop the other questions
+            return Record.of(question, Answer("error", error=str(error)))
         finally:
             self._streams.discard(stream)
 
