@@ -31,12 +31,10 @@ LATER_RULES = {
     "undetermined_coefficients": "y'' + y = x^2",
     "variation_of_parameters": "y'' + y = sec(x)",
 }
-EXAMPLES = [
-    (name, *example)
-    for name, rule in RULES.items()
-    for example in rule.examples.items()
-    if "expressions" not in rule.find_moves.__module__
-]
+ALL_EXAMPLES = [(name, *example) for name, rule in RULES.items() for example in rule.examples.items()]
+# A rule for expressions has its turn in the order of operations, so its example may be any line of the working.
+LINE_EXAMPLES = [row for row in ALL_EXAMPLES if ".expressions." in RULES[row[0]].find_moves.__module__]
+EXAMPLES = [row for row in ALL_EXAMPLES if row not in LINE_EXAMPLES]
 
 
 def test_every_rule_has_an_example():
@@ -50,6 +48,11 @@ def test_examples(name, text, result):
     foci = [focus for focus in kind_of(problem).foci(first, problem, len(start) > 1) if RULES[name] in rules_for(focus)]
     plays = [Play(RULES[name], move, focus, cases) for focus in foci for move, cases in RULES[name].moves(focus)]
     assert result in [Writer(problem).state((*play.cases, *others)) for play in plays]
+
+
+@pytest.mark.parametrize(("name", "text", "result"), LINE_EXAMPLES)
+def test_examples_of_expressions(name, text, result):
+    assert (name, result) in [(step.rule, step.result) for step in solve(text, method="steps", timeout=120).steps]
 
 
 @pytest.mark.parametrize(("name", "text"), LATER_RULES.items())

@@ -101,13 +101,21 @@ def factors_of(expr: Expr) -> Factors:
     sign, top, bottom = term_of(expr)
     coefficient: Rational = sign
     powers: dict[Expr, Exponent] = {}
+    spellings: dict[object, Expr] = {}
     for factor, side in [*((factor, 1) for factor in top), *((factor, -1) for factor in bottom)]:
         if isinstance(factor, Num):
             coefficient = checked(coefficient * factor.value if side > 0 else ratio(coefficient, factor.value))
         else:
             base, exponent = (factor, 1) if index_of(factor) else base_and_exponent(factor)
+            base = spellings.setdefault(unordered(base), base)
             powers[base] = add_exponents(powers.get(base, 0), exponent, side)
     return Factors(coefficient, {base: k for base, k in powers.items() if k != 0})
+
+
+def unordered(factor: Expr) -> object:
+    """The same for x + 1 and 1 + x."""
+    is_sum = isinstance(factor, Add) and len(set(factor.children)) == len(factor.children)
+    return frozenset(factor.children) if is_sum else factor
 
 
 def add_exponents(first: Exponent, second: Exponent, sign: int = 1) -> Exponent:

@@ -97,12 +97,14 @@ def _by_odd_factors(condition: Relation) -> Iterator[Relation]:
     if odd:
         yield Relation(condition.op if found.coefficient > 0 else condition.op.replace(">", "<"), product(odd), ZERO)
     if condition.op == ">":
-        yield from (Relation("!=", base, ZERO) for base in found.powers if base not in odd)
+        yield from (each for base in found.powers if base not in odd for each in non_zero(base))
 
 
 def _as_values(condition: Relation) -> list[Relation]:
     """√x - 2 ≠ 0 as x ≠ 4, and x² + x + 1 ≠ 0 as nothing at all."""
     gap = condition.difference
+    if isinstance(condition.left, Factorial):
+        return []
     if condition.op != "!=" or len(gap.symbols) > 1 or isinstance(condition.left, Sym) or gap.kinds & TRIG:
         return [condition]
     (x,) = gap.symbols
@@ -137,14 +139,19 @@ def follows_from(condition: Relation, others: Sequence[Relation]) -> bool:
         return True
     if condition.op[0] != ">" or isinstance(condition.left, Sym):
         return False
-    found = fully_factored(condition.difference)
-    needs = [
-        Relation(condition.op if k % 2 else "!=", base, ZERO)
-        for base, k in found.powers.items()
-        if isinstance(k, int) and (k % 2 or condition.op == ">")
-    ]
-    is_plain = found.coefficient > 0 and all(isinstance(k, int) for k in found.powers.values())
-    return is_plain and all(any(_implies(other, need) for other in others) for need in simplified(needs))
+    found, sign = fully_factored(condition.difference), 1
+
+    def is_known(op: str, base: Expr) -> bool:
+        return all(any(_implies(other, need) for other in others) for need in simplified([Relation(op, base, ZERO)]))
+
+    for base, k in found.powers.items():
+        if not isinstance(k, int) or (condition.op == ">" and not is_known("!=", base)):
+            return False
+        if k % 2 and not is_known(">=", base):
+            if not is_known("<=", base):
+                return False
+            sign = -sign
+    return sign * found.coefficient > 0
 
 
 def _implies(bound: Relation, other: Relation) -> bool:

@@ -6,12 +6,14 @@ from itertools import islice
 from typing import ClassVar
 
 from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.normal import expand
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
 from abacist.solver.analysis.samples import sample_points
 from abacist.solver.answers import Conclusion, InconclusiveError, Piece, Span, Values, in_sympy
 from abacist.solver.conclusions.equations import conclude_working
 from abacist.solver.conclusions.excluded import why_undefined
+from abacist.solver.conclusions.families import neat_family
 from abacist.solver.conclusions.regions import conclude_region
 from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.narration import Writer, step
@@ -21,6 +23,7 @@ from abacist.solver.solution import Step
 from abacist.solver.state import Case, Reason, say
 from abacist.solver.tree import (
     LOGS,
+    ZERO,
     Call,
     Div,
     Expr,
@@ -31,6 +34,7 @@ from abacist.solver.tree import (
     UndefinedError,
     equation,
     literal,
+    total,
     walk,
 )
 
@@ -70,6 +74,13 @@ def _as_set(piece: Piece) -> str:
 
 
 def in_intervals(writer: Writer, pieces: list[Piece]) -> str:
+    if holes := _repeating_holes(pieces):
+        excluded = writer.joined((writer.maths(equation(writer.problem.variable, hole)) for hole in holes), "and")
+        return (
+            writer.words("all real numbers except ")
+            + excluded
+            + writer.words(f", for any integer {writer.problem.counter.name}")
+        )
     infinity, union = (r"\infty", r" \cup ") if writer.as_latex else ("∞", " ∪ ")
     texts, counters = [], set()
     for piece in pieces:
@@ -88,6 +99,18 @@ def in_intervals(writer: Writer, pieces: list[Piece]) -> str:
         texts.append(rf"\left{opening}{inside}\right{closing}" if writer.as_latex else opening + inside + closing)
     ending = "".join(writer.words(f", for any integer {name}") for name in counters)
     return union.join(texts) + ending if texts else writer.words("the empty set")
+
+
+def _repeating_holes(pieces: list[Piece]) -> list[Expr]:
+    """The families of points that are missing, if nothing else is, as with tan x."""
+    spans = [p for p in pieces if isinstance(p, Span) and p.counter and p.low_open and p.high_open]
+    if not spans or len(spans) < len(pieces) or not (n := spans[0].counter):
+        return []
+    widths = [expand(span.high - span.low) for span in spans if span.high and span.low]
+    period, first = linear_parts(_ends(spans[0])[1], n) or (ZERO, ZERO)
+    if expand(total(widths) - period) is not ZERO:
+        return []
+    return [neat_family(first + widths[0] * n, n)] if len(set(widths)) == 1 else [_ends(span)[1] for span in spans]
 
 
 def _requirements(expr: Expr, x: Sym) -> Iterator[tuple[Reason, Relation]]:

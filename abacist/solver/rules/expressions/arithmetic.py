@@ -84,6 +84,10 @@ def add_number_fractions(node: Add, setting: Setting) -> Rewrites:
     if 0 in bottoms or is_decimal or (any(divides) and len(set(bottoms)) > 1):
         return
     common = checked(math.lcm(*bottoms))
+    if len(values) == 2 and bottoms[0] == 1 and values[0] > 0 and 0 < values[1] < 1:
+        line = Div(Num(ratio(sum(values) * common)), Num(common))
+        yield say("Write the whole number and the fraction as one improper fraction"), line
+        return
     tops = [number(ratio(value * common)) for value in values]
     if len(set(bottoms)) > 1:
         fractions = (Term(term_of(top).sign, term_of(top).top, (Num(common),)).tree() for top in tops)

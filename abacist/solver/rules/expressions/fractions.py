@@ -12,6 +12,7 @@ from abacist.solver.algebra.written import (
     index_of,
     is_below,
     term_of,
+    unordered,
     written,
 )
 from abacist.solver.expression_focus import Setting
@@ -143,7 +144,7 @@ def _over(term: Term, below: Factors) -> Term:
 
 
 def _differs(old: Term, new: Term) -> bool:
-    return set(old.bottom) - {ONE} != set(new.bottom) - {ONE}
+    return {*map(unordered, old.bottom), ONE} != {*map(unordered, new.bottom), ONE}
 
 
 def _least_common_multiple(denominators: list[Factors]) -> Factors:

@@ -76,6 +76,7 @@ SIMPLIFY = Goal(
         Phase((*_TERMS, fractions.factor_and_cancel, *_RATIONALISING, *_SUMS)),
         Phase((sums.multiply_out_numbers,)),
         _POSITIVE_EXPONENTS,
+        Phase((trigonometry.pythagorean_sum,), reach=Mul | Neg),
         _whole(sums.multiply_out, sums.descending_order, fractions.sign_into_numerator),
         Phase((fractions.standard_complex_form,), reach=Neg),
     ),

@@ -70,6 +70,8 @@ def multiply(node: Mul, setting: Setting) -> Rewrites:
         words = "Multiply"
     elif not has_likes:
         words = "Multiply the numbers" if len(top) - len(others) + len(bottom) > 1 else "Multiply"
+    elif all(isinstance(factor, Add | Call) for factor in others):
+        words = "Write the repeated factor as a power"
     elif len(top) - len(others) > 1:
         words = "Multiply the numbers, and add the exponents of like bases"
     else:
@@ -142,6 +144,8 @@ def cancel(node: Div, setting: Setting) -> Rewrites:
     """Numbers, signs and like bases, as they stand."""
     above, below, found = factors_of(node.top), factors_of(node.bottom), factors_of(node)
     shared = [base for base in above.powers if base in below.powers]
+    if len(found.powers.keys() | shared) < len(above.powers.keys() | below.powers.keys()):
+        return  # a bracket is written in two orders, which `factor_and_cancel` sorts out
     value = setting.number(found.coefficient)
     is_reduced = "Div" in value.kinds and abs(above.coefficient) == abs(found.coefficient.numerator)
     is_reduced |= abs(below.coefficient) == 1 and bool(below.powers)
