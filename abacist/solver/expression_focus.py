@@ -18,7 +18,8 @@ class Setting(NamedTuple):
 
     in_decimals: bool = False
     in_exponents: bool = False  # it writes x^(3/2), and so should the answer
-    has_roots: bool = False  # so a root below the line is part of the exercise
+    rationalises: bool = False  # even where the root below the line has a letter in it
+    joins_brackets: bool = False  # it is about powers of brackets, which need not be multiplied out
     adds_fractions: bool = False  # it is a sum of fractions, so the answer should be one fraction
     non_negative: frozenset[Expr] = frozenset()
     variable: Sym = UNSTATED

@@ -8,9 +8,9 @@ from abacist.solver.algebra.domains import non_zero, restrictions
 from abacist.solver.algebra.exact_values import in_sine_and_cosine
 from abacist.solver.algebra.neatness import neatest
 from abacist.solver.algebra.normal import expand, rational
-from abacist.solver.algebra.polynomials import degree_in
+from abacist.solver.algebra.polynomials import degree_in, quadratic_parts
 from abacist.solver.algebra.precise import Point, accurate_value, constant_value
-from abacist.solver.algebra.signs import is_never_negative
+from abacist.solver.algebra.signs import is_never_negative, is_positive
 from abacist.solver.algebra.written import factors_of, fully_factored
 from abacist.solver.analysis.zeros import zeros
 from abacist.solver.answers import InconclusiveError
@@ -79,10 +79,10 @@ def conditions_of(expr: Expr, is_complex: bool = False) -> tuple[Relation, ...]:
 
 def _in_sines(condition: Relation) -> Relation:
     """So that sec x ≠ 0 is seen to be always true, and cos(π/2 - x) ≠ 0 to be sin x ≠ 0."""
-    if condition.op != "!=" or condition.kinds.isdisjoint(TRIG):
+    if condition.kinds.isdisjoint(TRIG) or condition.right is not ZERO:
         return condition
     gap = rewrite(condition.difference, lambda node: in_sine_and_cosine(node) if isinstance(node, Call) else None)
-    return Relation("!=", worked(gap, SIMPLIFY), ZERO)
+    return Relation(condition.op, worked(gap, SIMPLIFY), ZERO)
 
 
 def _by_odd_factors(condition: Relation) -> Iterator[Relation]:
@@ -103,7 +103,7 @@ def _by_odd_factors(condition: Relation) -> Iterator[Relation]:
 def _as_values(condition: Relation) -> list[Relation]:
     """√x - 2 ≠ 0 as x ≠ 4, and x² + x + 1 ≠ 0 as nothing at all."""
     gap = condition.difference
-    if isinstance(condition.left, Factorial):
+    if isinstance(condition.left, Factorial) or _always_holds(condition):
         return []
     if condition.op != "!=" or len(gap.symbols) > 1 or isinstance(condition.left, Sym) or gap.kinds & TRIG:
         return [condition]
@@ -114,6 +114,16 @@ def _as_values(condition: Relation) -> list[Relation]:
             roots = [value for value in values if Point({x: constant_value(value)}).satisfies(equation(gap))]
             return [Relation("!=", x, value) for value in roots]
     return [condition]
+
+
+def _always_holds(condition: Relation) -> bool:
+    """As x² + x + 1 > 0 does, and x^n > 0 wherever x^n is defined."""
+    if condition.op[0] != ">" or condition.right is not ZERO:
+        return False
+    if isinstance(condition.left, Pow) and condition.left.exponent.symbols:
+        return True
+    parts = quadratic_parts(condition.left, *condition.symbols) if len(condition.symbols) == 1 else None
+    return parts is not None and is_positive(parts[0]) and is_positive(4 * parts[0] * parts[2] - parts[1] ** 2)
 
 
 def merged(conditions: Iterable[Relation]) -> list[Relation]:
@@ -142,6 +152,8 @@ def follows_from(condition: Relation, others: Sequence[Relation]) -> bool:
     found, sign = fully_factored(condition.difference), 1
 
     def is_known(op: str, base: Expr) -> bool:
+        if op != "<=" and _always_holds(Relation(">", base, ZERO)):
+            return True
         return all(any(_implies(other, need) for other in others) for need in simplified([Relation(op, base, ZERO)]))
 
     for base, k in found.powers.items():

@@ -9,9 +9,10 @@ from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.written import raised
 from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.conclusions.forms import rational_value
+from abacist.solver.conclusions.setting import setting_of
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.kinds import condense_log, divide, evaluate, expand, expand_log, factor, partial_fractions, simplify
-from abacist.solver.kinds.rewriting import Rewriting, setting_of
+from abacist.solver.kinds.rewriting import Rewriting
 from abacist.solver.problem import Problem
 from abacist.solver.rules.expressions.base import worked
 from abacist.solver.tree import Expr, Num, number, product

@@ -9,40 +9,29 @@ from typing import ClassVar
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.precise import Point, constant_value
-from abacist.solver.algebra.signs import is_never_negative
-from abacist.solver.algebra.written import base_and_exponent, index_of, raised, term_of
-from abacist.solver.analysis.samples import sample_points
-from abacist.solver.answers import Conclusion, InconclusiveError, Result
-from abacist.solver.conclusions.excluded import conditions_of, follows_from, merged, non_negative_parts, why_undefined
+from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.conclusions.excluded import conditions_of, follows_from, merged, why_undefined
+from abacist.solver.conclusions.samples import sample_points
+from abacist.solver.conclusions.setting import setting_of
 from abacist.solver.equivalence import equivalent
-from abacist.solver.expression_focus import Expression, Setting
+from abacist.solver.expression_focus import Expression
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play
 from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.narration import Writer, step, steps_of
+from abacist.solver.notation.real_roots import with_real_roots
 from abacist.solver.notation.sympy_syntax import sympy_text
 from abacist.solver.problem import Problem
 from abacist.solver.rules.expressions.base import Goal, offers, worked
 from abacist.solver.solution import Step
 from abacist.solver.state import Case, say
 from abacist.solver.tree import (
-    LOGS,
     ZERO,
-    Add,
-    Div,
     Expr,
-    Foreign,
-    Neg,
-    Num,
     Pow,
-    Rational,
     Relation,
-    Sym,
     TooLargeError,
     UndefinedError,
-    literal,
-    product,
-    rewrite,
     walk,
 )
 
@@ -89,8 +78,10 @@ class Rewriting(Kind):
 
     def write(self, problem: Problem, conclusion: Conclusion) -> Written:
         values = [piece.value for piece in conclusion.pieces if isinstance(piece, Result)]
-        solutions = [sympy_text(_with_real_roots(value)) for value in values]
-        return super().write(problem, conclusion)._replace(solutions=solutions)
+        solutions = [sympy_text(with_real_roots(value)) for value in values]
+        written = super().write(problem, conclusion)._replace(solutions=solutions)
+        is_plain = all("i" in value.kinds and value.kinds <= {"Add", "Neg", "Mul", "Num", "i"} for value in values)
+        return written._replace(approximation="") if is_plain else written
 
     def steps(self, problem: Problem, expr: Expr, find: Finder) -> tuple[Expr, list[Step]]:
         """Checked steps for an expression. The problem, which may be of any kind, gives only what is assumed."""
@@ -111,62 +102,6 @@ class Rewriting(Kind):
         if checks_form and not self.has_form(problem, answer):
             raise InconclusiveError(f"the answer is not {self.form}")
         return Conclusion([Result(answer)], conditions=conditions)
-
-
-@lru_cache(maxsize=64)
-def setting_of(problem: Problem) -> Setting:
-    expr = problem.expression
-    nodes = list(walk(expr))
-    powers = [node for node in nodes if isinstance(node, Pow) and (literal(node.exponent) or 0).denominator > 1]
-    exponents = {part for node in powers for part in walk(node.exponent)}
-    terms = [term.inner if isinstance(term, Neg) else term for term in expr.children] if isinstance(expr, Add) else []
-    return Setting(
-        in_decimals="Percent" in expr.kinds
-        or any(type(node) is Num and node.value.denominator > 1 and node not in exponents for node in nodes),
-        in_exponents=any(node.symbols and not index_of(node) for node in powers),
-        has_roots=bool(powers),
-        adds_fractions=bool(terms) and all(isinstance(term, Div) for term in terms),
-        non_negative=frozenset() if problem.is_complex else non_negative_parts(expr) | problem.positive,
-        variable=problem.variable,
-        typical=() if expr.kinds.isdisjoint(LOGS) else _typical_point(expr),
-    )
-
-
-def _typical_point(expr: Expr) -> tuple[tuple[Sym, Rational], ...]:
-    """The point of the domain that makes most of its letters and sums positive, as a textbook takes them to be."""
-    wanted = restrictions(expr)
-    parts = [Relation(">", node, ZERO) for node in dict.fromkeys(walk(expr)) if isinstance(node, Sym | Add)]
-    scored = []
-    for values in islice(sample_points([expr], expr.symbols, wanted), 30):
-        with suppress(ArithmeticError):
-            if (point := Point(values)).satisfies(*wanted):
-                scored.append((sum(map(point.satisfies, parts)), sum(values.values()), tuple(values.items())))
-    return max(scored, key=lambda entry: entry[:2])[2] if scored else ()
-
-
-def _with_real_roots(expr: Expr, in_fraction: bool = False) -> Expr:
-    """SymPy's own odd roots of negative numbers are complex. The form is part of the answer, so these are kept short.
-
-    `real_root` keeps a root in one piece, but SymPy can't cancel a fraction that holds one.
-    """
-
-    def change(node: Expr) -> Expr | None:
-        if isinstance(node, Div) and not in_fraction:
-            return _with_real_roots(node, in_fraction=True)
-        power = literal(node.exponent) if isinstance(node, Pow) else None
-        if not power or power.denominator == 1 or not power.denominator % 2 or is_never_negative(node.children[0]):
-            return None
-        radicand = _with_real_roots(node.children[0], in_fraction)
-        if not in_fraction:
-            return raised(Foreign(f"real_root({sympy_text(radicand)}, {power.denominator})", ""), power.numerator)
-        sign, top, bottom = term_of(node.children[0])
-        factors = (factor for factor in (*top, *bottom) if not is_never_negative(factor))
-        signed = product(base_and_exponent(factor)[0] for factor in factors)
-        size = f"Abs({sympy_text(radicand)})**({power})"
-        way = f"sign({sympy_text(signed if sign > 0 else -signed)})*" if power.numerator % 2 else ""
-        return Foreign(f"({way}{size})", "")
-
-    return rewrite(expr, change)
 
 
 def _stated(problem: Problem) -> list[Relation]:

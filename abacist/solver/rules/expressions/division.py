@@ -1,12 +1,14 @@
 """Long division of polynomials, and partial fractions."""
 
-from abacist.solver.algebra.factoring import as_fraction, factorise
+import math
+
+from abacist.solver.algebra.factoring import Factors, as_fraction, factorise
 from abacist.solver.algebra.integers import checked
 from abacist.solver.algebra.normal import expand, expanded_terms, primitive
 from abacist.solver.algebra.partial_fractions import decompose
 from abacist.solver.algebra.polynomials import MAX_DENSE_DEGREE, coefficients, degree_in, dense, from_dense
 from abacist.solver.algebra.terms import build, leading_coefficient
-from abacist.solver.algebra.written import Term, factors_of, in_descending_order, multiplied_out, term_of
+from abacist.solver.algebra.written import Term, factors_of, in_descending_order, multiplied_out, term_of, written
 from abacist.solver.expression_focus import Setting
 from abacist.solver.rules.expressions.base import Rewrites, rewriting
 from abacist.solver.state import Aside, say
@@ -104,7 +106,14 @@ def synthetic_division(node: Div, setting: Setting) -> Rewrites:
     yield say(words + " the coefficients of the quotient"), total([quotient, remainder])
 
 
-def is_partial_fraction(term: Expr, x: Sym) -> bool:
+def _leading_positive(found: Factors, x: Sym) -> Factors:
+    """With a - x as -(x - a)."""
+    flipped = {base for base in found.powers if x in base.symbols and term_of(_leading_term(base, x)).sign < 0}
+    sign = math.prod(-1 if isinstance(k, int) and k % 2 else 1 for base, k in found.powers.items() if base in flipped)
+    return Factors(sign * found.coefficient, {expand(-b) if b in flipped else b: k for b, k in found.powers.items()})
+
+
+def _is_partial_fraction(term: Expr, x: Sym) -> bool:
     """Whether it is a power of one irreducible polynomial, under something of lower degree than that polynomial."""
     found = factors_of(term)
     below = [base for base, k in found.powers.items() if x in base.symbols and isinstance(k, int) and k < 0]
@@ -119,7 +128,7 @@ def split_into_partial_fractions(node: Div | Mul | Pow, setting: Setting) -> Rew
     x = setting.variable
     top, bottom = as_fraction(node)
     above, degree = degree_in(top, x), degree_in(bottom, x)
-    if above is None or not degree or above >= degree or is_partial_fraction(node, x):
+    if above is None or not degree or above >= degree or _is_partial_fraction(node, x):
         return
     if degree > MAX_PARTIAL_DEGREE:
         return
@@ -130,11 +139,11 @@ def split_into_partial_fractions(node: Div | Mul | Pow, setting: Setting) -> Rew
     factored = Term(sign, factors, (below.tree(),)).tree()
     if not isinstance(node, Div) or factors_of(node.bottom) != factors_of(below.tree()):
         yield say("Factor the denominator"), factored
-    if is_partial_fraction(factored, x):
+    if _is_partial_fraction(factored, x):
         return
     words = "Set up one fraction for each power of each factor, with a numerator of lower degree than the factor"
     yield Aside(say(words), (equation(factored, total(found.template)),))
     yield Aside(say("Multiply both sides by the denominator"), (found.cleared,))
     yield Aside(say("Multiply out, and match the coefficients of each power of {}", x), tuple(found.matched))
     yield Aside(say("Solve these equations"), tuple(found.values))
-    yield say("Put the values in"), total(found.fractions)
+    yield say("Put the values in"), total(written(_leading_positive(factors_of(part), x)) for part in found.fractions)

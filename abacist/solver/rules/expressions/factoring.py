@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from abacist.solver.algebra.factoring import Factors, rational_root
 from abacist.solver.algebra.integers import content, exact_root, prime_powers
-from abacist.solver.algebra.normal import rational
+from abacist.solver.algebra.normal import expand, rational
 from abacist.solver.algebra.polynomials import MAX_DENSE_DEGREE, Dense, long_division
 from abacist.solver.algebra.terms import Exponent, as_tree
 from abacist.solver.algebra.written import (
@@ -79,7 +79,7 @@ def _shared(terms: Sequence[Factors]) -> Factors:
     powers: dict[Expr, Exponent] = {}
     for base, first in terms[0].powers.items():
         if all(base in term.powers for term in terms):
-            gaps = [rational(as_tree(term.powers[base]) - as_tree(first)) for term in terms]
+            gaps = [rational(expand(as_tree(term.powers[base]) - as_tree(first))) for term in terms]
             multiples = [rational(as_tree(term.powers[base]) / as_tree(first)) for term in terms]
             if None not in gaps:
                 powers[base] = add_exponents(first, min(gap or 0 for gap in gaps))

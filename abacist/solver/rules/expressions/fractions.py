@@ -1,8 +1,10 @@
 """Adding, cancelling and splitting fractions whose parts are sums."""
 
 import math
+from collections.abc import Iterator
 
 from abacist.solver.algebra.factoring import Factors
+from abacist.solver.algebra.integers import exact_root
 from abacist.solver.algebra.terms import Exponent
 from abacist.solver.algebra.written import (
     Term,
@@ -16,7 +18,7 @@ from abacist.solver.algebra.written import (
     written,
 )
 from abacist.solver.expression_focus import Setting
-from abacist.solver.rules.expressions.base import Rewrites, rewriting
+from abacist.solver.rules.expressions.base import Rewrite, Rewrites, rewriting
 from abacist.solver.state import say
 from abacist.solver.tree import (
     ONE,
@@ -84,7 +86,13 @@ def clear_complex_fraction(node: Div, setting: Setting) -> Rewrites:
         return written(factors_of(Term(found.sign, (*found.top, common), (written(below[found]),)).tree()))
 
     words = "Multiply the numerator and the denominator by the least common denominator of their fractions, {}"
-    yield say(words, common), Div(*(total(map(cleared, addends(side))) for side in node.children))
+    sides = (
+        total(map(cleared, addends(side)))
+        if any(term_of(t).bottom for t in addends(side))
+        else written(factors_of(side * common))
+        for side in node.children
+    )
+    yield say(words, common), Div(*sides)
 
 
 @rewriting({"evaluate -(sqrt(6) - sqrt(2))/4": "(√2 - √6)/4"})
@@ -102,7 +110,15 @@ def make_one_fraction(node: Add, setting: Setting) -> Rewrites:
         yield from _over_one_denominator(node)
 
 
-def _over_one_denominator(node: Add) -> Rewrites:
+@rewriting({"simplify sqrt(1 - x^2/9)": "√((9 - x²)/9)"})
+def one_fraction_under_root(node: Pow, setting: Setting) -> Rewrites:
+    if (index := index_of(node)) and isinstance(node.base, Add) and node.symbols and not setting.in_decimals:
+        common = math.lcm(*(factors_of(term).coefficient.denominator for term in node.base.children))
+        if common > 1 and exact_root(common, index):
+            yield from ((reason, Pow(form, node.exponent)) for reason, form in _over_one_denominator(node.base))
+
+
+def _over_one_denominator(node: Add) -> Iterator[Rewrite]:
     terms = [term_of(term) for term in node.children]
     if any(isinstance(factor, Num) and factor.value.denominator > 1 for term in terms for factor in term.bottom):
         terms = [term_of(written(factors_of(term))) for term in node.children]

@@ -55,7 +55,13 @@ _POWERS = (
     products.power_of_product,
     products.even_power_of_bars,
 )
-_ROOTS = (radicals.root_of_quotient, radicals.take_out_of_root, radicals.reduce_index, radicals.denest_root)
+_ROOTS = (
+    fractions.one_fraction_under_root,
+    radicals.root_of_quotient,
+    radicals.take_out_of_root,
+    radicals.reduce_index,
+    radicals.denest_root,
+)
 _PRODUCTS = (
     products.divide_by_fraction,
     products.multiply_fractions,
@@ -63,7 +69,7 @@ _PRODUCTS = (
     products.cancel,
     arithmetic.double_negative,
 )
-_RATIONALISING = (radicals.rationalise, radicals.rationalise_by_conjugate, radicals.rationalise_cube_roots)
+_RATIONALISING = (radicals.rationalise_number, radicals.rationalise_by_conjugate, radicals.rationalise_cube_roots)
 _TERMS = (*_FUNCTIONS, *_POWERS, *_ROOTS, *_PRODUCTS)
 _SUMS = (arithmetic.add_numbers, sums.open_brackets, fractions.add_fractions, sums.combine_like_terms)
 _POSITIVE_EXPONENTS = Phase((products.positive_exponents,), outside_in=True)
@@ -76,8 +82,10 @@ SIMPLIFY = Goal(
         Phase((*_TERMS, fractions.factor_and_cancel, *_RATIONALISING, *_SUMS)),
         Phase((sums.multiply_out_numbers,)),
         _POSITIVE_EXPONENTS,
+        Phase((radicals.rationalise,)),
         Phase((trigonometry.pythagorean_sum,), reach=Mul | Neg),
-        _whole(sums.multiply_out, sums.descending_order, fractions.sign_into_numerator),
+        _whole(sums.multiply_out_product, fractions.sign_into_numerator),
+        Phase((sums.descending_order,), reach=Div | Neg),
         Phase((fractions.standard_complex_form,), reach=Neg),
     ),
     trials=(

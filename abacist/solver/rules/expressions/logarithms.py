@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from abacist.solver.algebra.integers import exact_log, prime_powers, simplest_base, whole_power
-from abacist.solver.algebra.normal import rational, tidy
+from abacist.solver.algebra.normal import tidy
 from abacist.solver.algebra.written import (
     Term,
     factors_of,
@@ -84,8 +84,8 @@ def known_logarithm(node: Call, setting: Setting) -> Rewrites:
         yield say("The logarithm of 1 is 0"), ZERO
     elif node.argument is node.base:
         yield say("The logarithm of its own base is 1"), ONE
-    elif (value := rational(node)) is not None:
-        yield say("{} = {}, since {} = {}", node, number(value), node.base**value, node.argument), number(value)
+    elif (value := tidy(node)).kinds.isdisjoint(LOGS):
+        yield say("{} = {}, since {} = {}", node, value, node.base**value, node.argument), value
 
 
 @rewriting({"evaluate ln(8)/ln(2)": "log₂(8)", "condense ln(x)/ln(3)": "log₃(x)"})

@@ -39,6 +39,7 @@ from abacist.solver.tree import (
     addends,
     literal,
     negated,
+    number,
     product,
     substitute,
     total,
@@ -111,7 +112,9 @@ def _cancels(fraction: Div, setting: Setting) -> bool:
 
 @rewriting({"evaluate sqrt(4/27)": "√4/√27"})
 def root_of_quotient(node: Pow, setting: Setting) -> Rewrites:
-    sign, top, bottom = term_of(node.base)
+    value = literal(node.base)
+    is_short_decimal = value is not None and not 100 % value.denominator
+    sign, top, bottom = term_of(number(value) if value and is_short_decimal else node.base)
     if (index := _index(node, setting)) and bottom:
         above, below = Term(sign, top).tree(), product(bottom)
         if index % 2 or (setting.is_non_negative(below) and (above.symbols or sign > 0)):
@@ -202,13 +205,20 @@ def denest_root(node: Pow, setting: Setting) -> Rewrites:
 
 
 @rewriting({"evaluate 10/sqrt(3)": "10√3/3", "evaluate 1/cbrt(7)": "∛49/7", "evaluate 3/i": "3i/(-1)"})
+def rationalise_number(node: Div, setting: Setting) -> Rewrites:
+    """A root of letters waits until fractions have been added."""
+    if not node.bottom.symbols:
+        yield from rationalise.lines(node, setting)
+
+
+@rewriting({"simplify 3/sqrt(2x)": "3√(2x)/(2x)"})
 def rationalise(node: Div, setting: Setting) -> Rewrites:
     sign, top, bottom = term_of(node)
     for factor in bottom:
         rest = tuple(other for other in bottom if other is not factor)
         if factor is IMAGINARY:
             times, below = IMAGINARY, negated(ONE)
-        elif (index := _index(factor, setting)) and (setting.has_roots or not factor.symbols):
+        elif (index := _index(factor, setting)) and (setting.rationalises or not factor.symbols):
             if not (completed := _completion(factor.children[0], index, setting)):
                 continue
             times, below = completed
@@ -242,7 +252,7 @@ def rationalise_by_conjugate(node: Div, setting: Setting) -> Rewrites:
         surds = [term for term in parts if _has_square_root(term, setting)]
         if not surds or (not 2 <= len(parts) <= 3 and len(surds) > 1) or len(parts) < 2:
             continue
-        if (factor.symbols and not setting.has_roots and "i" not in factor.kinds) or not all(map(_is_plain, parts)):
+        if (factor.symbols and not setting.rationalises and "i" not in factor.kinds) or not all(map(_is_plain, parts)):
             continue
         last = parts[-1] if len(parts) == 2 else surds[-1]
         first = total(term for term in parts if term is not last)
@@ -264,7 +274,7 @@ def rationalise_cube_roots(node: Div, setting: Setting) -> Rewrites:
     parts = addends(node.bottom)
     roots = [part for part in walk(node.bottom) if isinstance(part, Pow) and index_of(part)]
     are_plain = all(_index(part, setting) == 3 and any(part in term_of(t).top for t in parts) for part in roots)
-    if len(parts) == 2 and roots and are_plain and (setting.has_roots or not node.bottom.symbols):
+    if len(parts) == 2 and roots and are_plain and (setting.rationalises or not node.bottom.symbols):
         a, b = parts
         times = total([raised_term(a, 2), written(factors_of(-a * b)), raised_term(b, 2)])
         line = Div(product([node.top, times]), node.bottom * times)

@@ -103,6 +103,14 @@ def multiply_out(node: Mul | Pow | Neg, setting: Setting) -> Rewrites:
     yield from _opened(node, setting)
 
 
+@rewriting({"simplify (k + 3)(k - 6)": "k² - 6k + 3k - 18"})
+def multiply_out_product(node: Mul | Pow | Neg, setting: Setting) -> Rewrites:
+    """(x + 1)²(x + 1)³ is simpler as (x + 1)⁵."""
+    degree = sum(k for base, k in factors_of(node).powers.items() if isinstance(base, Add) and isinstance(k, int))
+    if degree <= 3 or not setting.joins_brackets:
+        yield from _opened(node, setting)
+
+
 @rewriting({"simplify 2/((1 - sin(x))(1 + sin(x)))": "2/(1 - sin²(x))"})
 def multiply_conjugates(node: Mul, setting: Setting) -> Rewrites:
     brackets = [factor for factor in node.children if isinstance(factor, Add) and not factor.kinds.isdisjoint(TRIG)]

@@ -142,13 +142,17 @@ def angle_from_known_angles(node: Call, setting: Setting) -> Rewrites:
         yield say("Write the angle in terms of two known angles"), Call(node.name, a + _signed(sign, b))
         yield say(f"Use the {'sum' if sign > 0 else 'difference'} formula"), angle_sum(node.name, a, b, sign)
     else:
-        double = _angle(2 * turns)
-        less, more = 1 - cos(double), 1 + cos(double)
-        forms = {"sin": sqrt(less / 2), "cos": sqrt(more / 2), "csc": sqrt(2 / less), "sec": sqrt(2 / more)}
-        yield (
-            say("Use the half-angle formula"),
-            forms.get(node.name, (less if node.name == "tan" else more) / sin(double)),
-        )
+        yield say("Use the half-angle formula"), _half_angle(node)
+
+
+def _half_angle(node: Call) -> Expr:
+    """The angle is a number, so the sign of the root is known."""
+    double = tidy(2 * node.argument)
+    less, more = 1 - cos(double), 1 + cos(double)
+    if node.name in ("tan", "cot"):
+        return (less if node.name == "tan" else more) / sin(double)
+    square = {"sin": less / 2, "cos": more / 2, "csc": 2 / less, "sec": 2 / more}[node.name]
+    return _signed(_sign_at(node.name, node.argument), sqrt(square))
 
 
 def _expanded_angle(node: Call) -> Rewrites:
@@ -172,6 +176,8 @@ def angle_of_inverse_functions(node: Call, setting: Setting) -> Rewrites:
     if node.name in TRIG and not node.argument.kinds.isdisjoint(INVERSE_TRIG):
         if node.name in _RECIPROCALS and not isinstance(node.argument, Call):
             yield say("Write it as a reciprocal"), 1 / Call(_RECIPROCALS[node.name], node.argument)
+        elif not node.symbols and factors_of(node.argument).coefficient.denominator == 2:
+            yield say("Use the half-angle formula"), _half_angle(node)
         else:
             yield from _expanded_angle(node)
 
