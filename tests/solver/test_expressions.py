@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 from abacist.solver import solve
-from abacist.solver.conclusions.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError
 from abacist.solver.interpreting import read_problem
 from abacist.solver.kinds import kind_of
 from abacist.solver.kinds.inverse_function import conclude_inverse

@@ -8,8 +8,8 @@ from itertools import combinations, islice
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.precise import Point
 from abacist.solver.algebra.written import index_of
+from abacist.solver.analysis.samples import sample_points
 from abacist.solver.conclusions.excluded import non_negative_parts
-from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.expression_focus import Setting
 from abacist.solver.problem import Problem
 from abacist.solver.tree import (

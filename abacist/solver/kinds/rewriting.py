@@ -9,9 +9,9 @@ from typing import ClassVar
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.precise import Point, constant_value
-from abacist.solver.conclusions.answers import Conclusion, InconclusiveError, Result
+from abacist.solver.analysis.samples import sample_points
+from abacist.solver.answers import Conclusion, InconclusiveError, Result
 from abacist.solver.conclusions.excluded import conditions_of, follows_from, merged, why_undefined
-from abacist.solver.conclusions.samples import sample_points
 from abacist.solver.conclusions.setting import setting_of
 from abacist.solver.equivalence import equivalent
 from abacist.solver.expression_focus import Expression
