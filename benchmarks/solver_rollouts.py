@@ -15,9 +15,9 @@ from itertools import islice
 from pathlib import Path
 
 from abacist.solver.game import Budget, new_search
+from abacist.solver.guidance.networks import Networks, load_networks
 from abacist.solver.interpreting import read_problem
 from abacist.solver.kinds import kind_of
-from abacist.solver.learning.networks import Networks, load_networks
 from abacist.solver.learning.practice import families, practice_problems
 from abacist.solver.problem import Problem
 

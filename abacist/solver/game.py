@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from abacist.mcts import Option, Path, Search
 from abacist.solver.focus import Focus
-from abacist.solver.learning.features import Features, move_features, state_features
-from abacist.solver.learning.networks import Networks
+from abacist.solver.guidance.features import Features, move_features, state_features
+from abacist.solver.guidance.networks import Networks
 from abacist.solver.problem import Problem
 from abacist.solver.rules import Rule, rules_for
 from abacist.solver.state import Case, Move, State

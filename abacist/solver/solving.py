@@ -11,9 +11,9 @@ from abacist.mcts import Search
 from abacist.solver.algebra.deadline import OutOfTimeError, time_limit
 from abacist.solver.answers import Conclusion, InconclusiveError
 from abacist.solver.game import Budget, Play, Working, find_working
+from abacist.solver.guidance.networks import load_networks
 from abacist.solver.interpreting import read_problem
 from abacist.solver.kinds import kind_of
-from abacist.solver.learning.networks import load_networks
 from abacist.solver.narration import Writer, search_tree
 from abacist.solver.problem import Problem
 from abacist.solver.rounding import with_rounding

@@ -9,9 +9,9 @@ from abacist.solver.algebra.sampled import sample
 from abacist.solver.conclusions.step_checks import trial_points
 from abacist.solver.focus import Line, without_substitutions
 from abacist.solver.game import Budget, Play, new_search, start_of
+from abacist.solver.guidance.networks import load_networks
 from abacist.solver.interpreting import read_problem
 from abacist.solver.kinds import kind_of
-from abacist.solver.learning.networks import load_networks
 from abacist.solver.learning.practice import families, practice_problems
 from abacist.solver.narration import Writer
 from abacist.solver.rules import RULES, Effect, rules_for

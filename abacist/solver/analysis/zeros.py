@@ -11,7 +11,7 @@ from abacist.solver.analysis.isolation import WHOLE_LINE, Window, isolated_zeros
 from abacist.solver.answers import InconclusiveError
 from abacist.solver.attention import equation_foci
 from abacist.solver.game import Budget, Solving, find_working
-from abacist.solver.learning.networks import load_networks
+from abacist.solver.guidance.networks import load_networks
 from abacist.solver.problem import Problem
 from abacist.solver.state import State
 from abacist.solver.tree import Expr, Relation, Sym, calls, equation, substitute

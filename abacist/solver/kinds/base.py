@@ -9,7 +9,7 @@ from abacist.solver.answers import Conclusion, InconclusiveError, in_digits, in_
 from abacist.solver.conclusions.step_checks import claims_hold, trial_points
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play, Solving, Working
-from abacist.solver.learning.networks import Networks
+from abacist.solver.guidance.networks import Networks
 from abacist.solver.narration import Writer, approximation
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case, State

@@ -1,1 +1,1 @@
-"""The policy and value networks. Only `training` needs PyTorch."""
+"""Training the networks in `guidance` on generated problems. Only `training` needs PyTorch."""

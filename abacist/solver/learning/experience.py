@@ -7,9 +7,9 @@ import numpy as np
 
 from abacist.mcts import Node, Search
 from abacist.solver.game import Budget, Play, Solving, new_search
+from abacist.solver.guidance.networks import Networks
 from abacist.solver.interpreting import read_problem
 from abacist.solver.kinds import kind_of
-from abacist.solver.learning.networks import Networks
 from abacist.solver.state import State
 
 _ROLLOUTS, _MOST_STATES, _DEPTH = 30, 70, 30

@@ -16,7 +16,15 @@ from abacist.solver.notation.printing import show
 
 _RANGES = {"#": [*range(-9, 0), *range(1, 10)], "@": [*range(2, 10)], "?": [1, 2, 3]}
 _NAMED = {"a": "#", "b": "#", "c": "#", "p": "@", "q": "@", "r": "@", "k": "?"}
-_SHARES = {"integral": 5, "ode": 2, "quadratic": 2, "trigonometric": 2, "linear_system": 1.5, "derivative": 0.6}
+_SHARES = {
+    "integral": 5,
+    "ode": 2,
+    "quadratic": 2,
+    "trigonometric": 2,
+    "linear_system": 1.5,
+    "derivative": 0.6,
+    "limit": 2,
+}
 # An expression seldom offers a choice of move, so there is little to learn from many of them.
 _SHARES |= dict.fromkeys(["evaluate", "simplify", "expand", "factor"], 0.3)
 

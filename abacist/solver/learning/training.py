@@ -10,13 +10,14 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from abacist.solver.guidance.networks import LAYERS, Networks
 from abacist.solver.learning.experience import Choice, practise
-from abacist.solver.learning.networks import LAYERS, Networks
 from abacist.solver.learning.practice import practice_problems
 from abacist.solver.rules import RULES
 
 _BATCH = 128
 _LEARNING_RATE = 2e-3
+_RATE_FOR_GOING_ON = 2e-4  # so that a short run keeps what the networks know
 
 
 @dataclass(frozen=True)
@@ -55,18 +56,21 @@ def train(
     command: str = "",
     on_problem: Callable[[], None] = lambda: None,
     on_round: Callable[[Round, Networks], None] = lambda *_: None,
+    earlier: Networks | None = None,
 ) -> Networks:
-    """The first round searches by plain UCT, since there is nothing yet to guide it."""
+    """Go on from `earlier`, or else search the first round by plain UCT, since there is nothing yet to guide it."""
     torch.set_num_threads(1)  # the networks are too small to gain from more
-    start = Networks.untrained(sorted(RULES), seed)
+    start = earlier.with_rules(sorted(RULES)) if earlier else Networks.untrained(sorted(RULES), seed)
+    rate = _RATE_FOR_GOING_ON if earlier else _LEARNING_RATE
+    command = f"{earlier.command}; {command}" if earlier else command
     policy, value = Perceptron("policy", start), Perceptron("value", start)
-    optimiser = torch.optim.AdamW([*policy.parameters(), *value.parameters()], _LEARNING_RATE, weight_decay=0.02)
+    optimiser = torch.optim.AdamW([*policy.parameters(), *value.parameters()], rate, weight_decay=0.02)
     rng, texts = random.Random(seed), practice_problems(f"training {seed}")
     choices: list[Choice] = []
     values: list[tuple[np.ndarray, float]] = []
-    networks = None
+    networks = start if earlier else None
     for number in range(1, rounds + 1):
-        if number == 4:  # what the first, blind searches found is by now more misleading than useful
+        if number == 4 and not earlier:  # what the first, blind searches found is by now more misleading than useful
             del choices[: len(choices) // 3], values[: len(values) // 3]
         count, solved = max(problems // rounds, 1), 0
         for _, text in islice(texts, count):
@@ -75,10 +79,10 @@ def train(
             values += experience.values
             solved += experience.is_solved
             on_problem()
-        steps = count * (6 if number == rounds else 1)
+        steps = count * (6 if number == rounds and not earlier else 1)
         losses = []
         for done in range(steps if choices else 0):
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - 0.95 * done / steps)
+            optimiser.param_groups[0]["lr"] = rate * (1 - 0.95 * done / steps)
             pair = (
                 _policy_loss(policy, rng.choices(choices, k=_BATCH), start),
                 _value_loss(value, rng.choices(values, k=_BATCH)),

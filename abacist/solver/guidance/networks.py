@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from abacist.errors import InputError
-from abacist.solver.learning.features import FINISHES, MOVE_SIZE, STATE_SIZE, Features
+from abacist.solver.guidance.features import FINISHES, MOVE_SIZE, STATE_SIZE, Features
 from abacist.storage import check_version, write_file
 
 FORMAT_VERSION = 1
@@ -49,6 +49,11 @@ class Networks:
         if {name: array.shape for name, array in weights.items()} != _shapes(len(rules)):
             raise InputError(f"{path} holds networks of the wrong shape. Train again.")
         return cls(weights, rules, details.get("command", ""))
+
+    def with_rules(self, rules: list[str]) -> "Networks":
+        """The same networks for another list of rules. A rule that they don't know starts from row 0."""
+        table = self.weights["policy.rules"][[0, *(self.rows.get(name, 0) for name in rules)]]
+        return Networks(self.weights | {"policy.rules": table}, rules, self.command)
 
     def save(self, path: Path) -> None:
         details = {"format_version": str(FORMAT_VERSION), "rules": json.dumps(self.rules), "command": self.command}

@@ -1,0 +1,1 @@
+"""The policy and value networks that guide the search. `learning` trains them."""
