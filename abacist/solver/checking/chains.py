@@ -178,7 +178,12 @@ class ChainWork:
             )
         if self._is_rounded(first, second):
             return ROUNDED
-        slip = "" if self.is_antiderivative else name_slip(substitute(before[1], self.meanings), second)
+        is_plain = before[1].kinds.isdisjoint(["Integral", "Limit", "Sum"]) and not (
+            self.meanings and "Derivative" in before[1].kinds
+        )
+        slip = (
+            name_slip(substitute(before[1], self.meanings), second) if is_plain and not self.is_antiderivative else ""
+        )
         at = ", ".join(show(equation(x, value)) for x, value in found.witness.items())
         old, new = (_as_number(substitute(side, found.witness)) for side in (first, second))
         of = "the derivative of " * self.is_antiderivative

@@ -33,7 +33,7 @@ class Opening:
 
 def read_opening(rows: list[str]) -> Opening:
     """Rows above the problem are its instruction or a title, and aren't counted. Raises `InputError`."""
-    headings = []
+    headings: list[str] = []
     while rows and _is_heading(rows[0]):
         headings, rows = [*headings, rows[0]], rows[1:]
     if not rows:

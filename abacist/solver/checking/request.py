@@ -47,8 +47,8 @@ def working_to_check(text: str) -> list[str] | None:
     """The lines of working, if the whole text is a request to check them and each can be read. Otherwise None."""
     if len(text) > MAX_CHARACTERS or (working := without_request(text)) == text:
         return None
-    rows = split_rows(working)
     try:
+        rows = split_rows(working)
         opening = read_opening(rows)
         claims = [claim.lstrip("=≈") for line in opening.lines for claim in line.claims]
         for claim in filter(has_words, claims):

@@ -3,8 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from abacist.errors import InputError
 from abacist.solver.notation.names import is_known
 from abacist.solver.notation.source import Source
+
+MAX_LINES = 200
+MAX_LINE_CHARACTERS = 2000
 
 _THEN = (
     r"so(?: that)?|then|thus|hence|therefore|and so|and then|next|finally|now|i\.e\.|that is|"
@@ -67,13 +71,15 @@ def split_rows(text: str) -> list[str]:
     if not re.search(r"\\begin\{", text):
         text = text.replace("\\\\", "\n").replace("&", "")
     rows = [row.strip() for row in text.splitlines() if row.strip(" \t$\ufeff")]
+    if max(map(len, rows), default=0) > MAX_LINE_CHARACTERS:
+        raise InputError(f"A line of the working is longer than {MAX_LINE_CHARACTERS:,} characters.")
     if len(rows) > 1 and all(re.match(r"[-*•>] ", row) for row in rows):
         rows = [row[2:].strip() for row in rows]
-    return (
-        rows
-        if len(rows) != 1
-        else [step for piece in _pieces(rows[0], is_whole_working=True) for step in _steps(piece)]
-    )
+    if len(rows) == 1:
+        rows = [step for piece in _pieces(rows[0], is_whole_working=True) for step in _steps(piece)]
+    if len(rows) > MAX_LINES:
+        raise InputError(f"The working has more than {MAX_LINES} lines.")
+    return rows
 
 
 def _steps(piece: str) -> list[str]:

@@ -23,7 +23,6 @@ from abacist.solver.problem import Problem
 from abacist.solver.solution import Solution, Step
 from abacist.solver.solving import solve
 
-MAX_LINES = 200
 _GIVEN = Judgement("given")
 _WORST_FIRST = ("wrong", "unjudged", "follows", "given")
 _VERBS = {
@@ -47,10 +46,7 @@ def check_working(working: str | Sequence[str], *, timeout: float = 10.0) -> Che
     try:
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"The working is longer than {MAX_CHARACTERS:,} characters.")
-        rows = split_rows(without_request(text))
-        if len(rows) > MAX_LINES:
-            raise InputError(f"The working has more than {MAX_LINES} lines.")
-        opening = read_opening(rows)
+        opening = read_opening(split_rows(without_request(text)))
     except InputError as error:
         return CheckedWorking("invalid", str(error), error=str(error))
     work: ChainWork | SolvingWork | None = None

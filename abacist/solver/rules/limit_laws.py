@@ -226,7 +226,8 @@ def take_limits_of_parts(at: Approaching) -> Iterator[Move]:
         return
     values = {child: at.tendency(child) for child in at.body.children if at.x in child.symbols}
     if all(isinstance(value, Expr) for value in values.values()):
-        with_infinities(type(at.body)(*(values.get(arg, arg) for arg in at.body.args)))  # 1/0 would lose its sign
+        # This raises if the parts' limits don't settle the whole, as 1/0 doesn't, having lost its sign.
+        is_zero(with_infinities(type(at.body)(*(values.get(arg, arg) for arg in at.body.args))))
         parts = {
             child: neatest(value)
             if is_number(value) and at.settled(child)
