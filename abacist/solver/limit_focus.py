@@ -84,7 +84,7 @@ def swings(expr: Expr, at: Approach) -> bool:
 def split_off_swinging(expr: Expr, at: Approach) -> tuple[Expr, Expr]:
     """The factors that swing, and the rest. (-2)^n is (-1)^n times 2^n."""
     factors, coefficient = as_product(expr)
-    swinging, rest, flips = [], [number(coefficient)], list[Expr]()
+    swinging, rest, flips = list[Expr](), [number(coefficient)], list[Expr]()
     for base, power in with_powers_unfolded(factors):
         if isinstance(power, Expr) and is_negative(base):
             flips.append(power)

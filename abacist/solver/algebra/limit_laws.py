@@ -102,7 +102,7 @@ def tendency(expr: Expr, at: Approach) -> Tendency:
         return from_parts(expr, at) if at.x in expr.symbols else expr
     except IndeterminateError:
         try:
-            found = limit(expr, at.x, at.point, at.side) if expr.kinds.isdisjoint(["Factorial", "Binomial"]) else None
+            found = limit(expr, at.x, at.point, at.side)
         except (UnknownLimitError, UndefinedError):
             found = None
         if found is None:
@@ -235,9 +235,9 @@ def _varying_power(expr: Pow, base: Tendency, exponent: Tendency) -> Tendency:
     if isinstance(base, Bounded):
         raise IndeterminateError
     if isinstance(exponent, Bounded):
-        if (size := _bounds(base).low) <= 0:
+        if (fixed := _bounds(base).low) <= 0:
             raise IndeterminateError
-        return Bounded(*sorted(size**end for end in exponent))
+        return Bounded(*sorted(fixed**end for end in exponent))
     if is_zero(exponent) and (base is INFINITY or is_zero(base)):
         raise IndeterminateError("∞^0" if base is INFINITY else "0^0")
     if base is INFINITY or is_zero(base):

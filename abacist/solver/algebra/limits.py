@@ -114,10 +114,17 @@ def _leading_term(expr: Expr, depth: int) -> Growth:
             return growth(top, depth).times(growth(bottom, depth), -1)
         case Pow(base, exponent) if (power := rational(exponent)) is not None:
             return Growth(ONE, {}).times(growth(base, depth), power)
+        case Pow(base, exponent) if (size := constant_value(exponent)) is not None:
+            inner = growth(base, depth)
+            _sign(inner.coefficient)  # it must not oscillate
+            rates = {rank: rate * float(size) for rank, rate in inner.rates.items()}
+            return Growth(tidy(inner.coefficient**exponent), rates)
         case Pow(base, exponent):
             return _exponential(exponent * ln(base), depth)
         case Call(name, argument):
             return _of_function(name, argument, growth(argument, depth))
+    if expr is not T:  # such as a factorial
+        raise UnknownLimitError
     return Growth(ONE, {_POWER: 1})
 
 

@@ -72,9 +72,9 @@ def estimate(expr: Expr, nearness: int, path: Path) -> Any:
     return _Evaluator(arithmetic(digits), nearness, path).value(expr, letter_values(expr))
 
 
-def is_defined_along(node: Limit, path: Path) -> bool:
+def is_defined_along(expr: Expr, path: Path) -> bool:
     try:
-        estimate(node, _QUICK[1], path)
+        estimate(expr, _QUICK[1], path)
     except TooLargeError:
         pass
     except UndefinedError:

@@ -62,7 +62,7 @@ def _compare(track: Track, line: Statement, later: Sequence[Statement]) -> tuple
     return Judgement("follows", excuse) if lost or not is_new else _WIDENED, bool(lost)
 
 
-def _may_appear(track: Track, line: Statement, place: Place, roots: list[Values]) -> bool:
+def _may_appear(track: Track, line: Statement, place: Place, roots: Sequence[Values]) -> bool:
     """Whether a point that fails the line before may rightly fit this one."""
     earlier = [each for each in track.statements if track.is_whole(each)]
     goes_back = has_left_cases(track)

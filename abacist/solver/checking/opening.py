@@ -115,8 +115,8 @@ def _goes_on_as_chain(start: str, links: list[str], claims: list[str]) -> bool:
     if claims and re.match("[=≈]", claims[0]):
         return True
     if not links:
-        left = claims[0].partition("=")[0] if claims else start
-        return not claims or not RELATION_SIGN.search(claims[0]) or left.replace(" ", "") == start.replace(" ", "")
+        again = claims[0].partition("=")[0] if claims else start
+        return not claims or not RELATION_SIGN.search(claims[0]) or again.replace(" ", "") == start.replace(" ", "")
     if claims:
         return False
     with suppress(InputError):

@@ -1,6 +1,6 @@
 """The steps that may rightly bring in false roots: squaring, clearing denominators, and joining logarithms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -26,7 +26,7 @@ from abacist.solver.tree import (
 _MOST_SIGNS = 5
 
 
-def may_bring_in(before: Statement, after: Statement, values: Values, solutions: list[Values]) -> bool:
+def may_bring_in(before: Statement, after: Statement, values: Values, solutions: Sequence[Values]) -> bool:
     """Whether a sound step from one to the other could have made this point a solution. It keeps the `solutions`."""
     point = Point(dict(values), complex_allowed=True)
     true_now = [each for each in after.relations if after.with_clauses([[each]]).holds(values)]

@@ -6,7 +6,7 @@ from abacist.solver.algebra.integers import content
 from abacist.solver.algebra.matrices import identity, neat_entry
 from abacist.solver.algebra.normal import terms_of
 from abacist.solver.answers import Conclusion, InconclusiveError, Values
-from abacist.solver.conclusions.matrix_checks import evaluate, same_value, sample_point
+from abacist.solver.conclusions.matrix_checks import eliminated, evaluate, same_value, sample_point
 from abacist.solver.problem import Problem
 from abacist.solver.tree import Expr, Matrix, MatrixCall, Sym, equation, fresh_symbol, matrix
 
@@ -33,8 +33,8 @@ def with_multiplicities(square: Expr, size: int, roots: Conclusion) -> dict[Expr
     for piece in roots.pieces:
         if not isinstance(piece, Values):
             raise InconclusiveError("the characteristic equation has no list of roots")
-        rank = MatrixCall("rank", (square - piece.values[0] * identity(size)) ** size)
-        found[piece.values[0]] = size - evaluate(rank, sample_point(rank))
+        power = (square - piece.values[0] * identity(size)) ** size
+        found[piece.values[0]] = size - sum(map(any, eliminated(evaluate(power, sample_point(power)))[0]))
     if not all(found.values()) or sum(found.values()) != size:
         raise InconclusiveError("the eigenvalues failed their check")
     return found

@@ -8,7 +8,7 @@ from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import say
-from abacist.solver.tree import Expr, Limit, walk
+from abacist.solver.tree import Expr, Limit, substitute, walk
 
 NO_LIMIT = "the limit does not exist"
 
@@ -22,11 +22,20 @@ def open_paths(problem: Problem, expr: Expr) -> list[Path]:
     raise InconclusiveError("the expression is undefined near that point")
 
 
+def _is_borne_out(expr: Expr, value: Expr, path: Path) -> bool:
+    """With any other letters positive, and then with each negative, where that leaves it defined."""
+    bound = {node.variable for node in walk(expr) if isinstance(node, Limit)}
+    flips = [(substitute(expr, {x: -x}), substitute(value, {x: -x})) for x in expr.symbols - bound]
+    return tends_to(expr, value, path) and all(
+        tends_to(*pair, path) for pair in flips if is_defined_along(pair[0], path)
+    )
+
+
 def conclude_limit(problem: Problem, values: list[Expr], steps: list[Step]) -> Conclusion:
     """`values` has one value for all the ways in, or one for each."""
     paths = open_paths(problem, problem.expression)
     for path, value in zip(paths, values * len(paths), strict=False):
-        if not tends_to(problem.expression, value, path):
+        if not _is_borne_out(problem.expression, value, path):
             raise InconclusiveError("the values near the point don't bear out the limit that was found")
     if len(values) == 1:
         return Conclusion([Result(values[0])], steps)

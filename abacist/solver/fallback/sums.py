@@ -92,7 +92,7 @@ def finite_sum(node: Sum) -> Expr:
         raise InconclusiveError("the sum ends before it starts")
     if count is None or count > _MAX_ADDED or node.first.symbols:
         end = fresh_symbol(node.symbols, "NMK")
-        return _nicest(substitute(_formula(Sum(node.body, node.variable, node.first, end)), {end: node.last}))
+        return _nicest(substitute(_formula(node, end), {end: node.last}))
     body, (n, first, _) = _in_sympy(node)
     value = _nicest(from_sympy(sympy.Add(*(body.subs(n, first + k) for k in range(int(count))))))
     if not _agree(_value(value, {}), _added(node, {}, int(count))):
@@ -110,8 +110,9 @@ def _value(expr: Expr, values: dict[Sym, Any]) -> Any:
     return value_at(expr, values, _DIGITS)
 
 
-def _formula(node: Sum) -> Expr:
-    """For a sum whose last index is a letter."""
+def _formula(series: Sum, end: Sym) -> Expr:
+    """For the sum up to a letter."""
+    node = Sum(series.body, series.variable, series.first, end)
     found = sympy.piecewise_fold(sympy.summation(*_in_sympy(node)))
     if isinstance(found, sympy.Piecewise):  # its conditions are about counts that aren't whole, or a ratio of 1
         found = next(pair.expr for pair in found.args if not isinstance(pair.cond, sympy.Eq))
@@ -119,7 +120,7 @@ def _formula(node: Sum) -> Expr:
     starts = dict.fromkeys(node.first.symbols, 3)
     first = int(value_at(node.first, starts, _DIGITS))
     for count in (1, 2, 3, 8, 21, 50):
-        if not _agree(_value(formula, starts | {node.last: first + count - 1}), _added(node, starts, count)):
+        if not _agree(_value(formula, starts | {end: first + count - 1}), _added(node, starts, count)):
             raise InconclusiveError(_FAILED)
     return formula
 

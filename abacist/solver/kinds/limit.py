@@ -26,7 +26,8 @@ class Limits(Kind):
 
     def foci(self, case: Case, problem: Problem, has_company: bool) -> list[Focus]:
         nodes = (node for line in case.lines for node in walk(line) if isinstance(node, Limit))
-        return [Approaching(problem, case, node)] if (node := next(nodes, None)) else []
+        first = min(nodes, key=lambda node: node.body is node.variable, default=None)  # a bare ∞ is written last
+        return [Approaching(problem, case, first)] if first else []
 
     def follows(self, problem: Problem, play: Play, points: list[Point]) -> bool:
         """Near the point, what a limit became is ever closer to it, or both run off the same way."""

@@ -17,7 +17,7 @@ from abacist.solver.narration import answer_step, step, steps_of
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import Case, say
-from abacist.solver.tree import ZERO, Matrix, MatrixCall, Mul, Relation, equation, matrix
+from abacist.solver.tree import ONE, ZERO, Matrix, MatrixCall, Mul, Relation, equation, matrix
 
 _NO_INVERSE = "the matrix has no inverse"
 
@@ -52,6 +52,8 @@ def _by_formula(problem: Problem, given: Matrix) -> Conclusion:
         return _singular(problem, steps, "The determinant is 0")
     swapped = matrix([[d, neat_entry(-b)], [neat_entry(-c), a]])
     reason = say("Swap a and d, change the signs of b and c, and divide by the determinant")
+    if determinant is ONE:
+        return Conclusion([Result(swapped)], [*steps, step(problem, "inverse_formula", reason, [swapped])])
     steps.append(step(problem, "inverse_formula", reason, [neat_entry(1 / determinant) * swapped]))
     inverse = matrix(
         [

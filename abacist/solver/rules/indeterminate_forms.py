@@ -382,7 +382,7 @@ def product_as_quotient(at: Approaching) -> Iterator[Move]:
     factors, coefficient = as_product(at.body)
     small = tuple(factor for factor in factors if at.vanishes(build_term((factor,))))
     large = tuple(factor for factor in factors if factor not in small)
-    options = []
+    options: list[tuple[bool, bool, float, int, Expr]] = []
     for above, below in ((small, large), (large, small)):
         bottom = tidy(1 / build_term(below))
         quotient = Div(build_term(above, coefficient), bottom)

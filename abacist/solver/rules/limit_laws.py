@@ -38,7 +38,6 @@ from abacist.solver.tree import (
     addends,
     equation,
     number,
-    rewrite,
     substitute,
     walk,
 )
@@ -118,6 +117,8 @@ def apply_limit_laws(at: Approaching) -> Iterator[Move]:
 
 
 def _why(at: Approaching, value: Expr) -> Reason:
+    if at.body is at.x:
+        return say("{} itself tends to {}", at.x, at.point)
     top, bottom = as_quotient(at.body)
     above, below = at.settled(top), at.settled(bottom)
     if isinstance(above, Expr) and below is not None and is_zero(below) and is_infinite(value):
@@ -149,7 +150,8 @@ def _telling_parts(expr: Expr, at: Approaching) -> Iterator[Expr]:
     if at.x not in expr.symbols:
         return
     moving = [child for child in expr.children if at.x in child.symbols]
-    is_simple = "Add" not in expr.kinds and sum(node is at.x for node in walk(expr)) == 1
+    nodes = [node for node in walk(expr) if at.x in node.symbols]
+    is_simple = nodes.count(at.x) == 1 and not any(isinstance(node, Add) for node in nodes)
     is_squeezed = isinstance(expr, Mul | Div) and any(map(at.swings, moving)) and at.vanishes(expr)
     if isinstance(expr, Neg) or not (is_simple or is_squeezed or at.swings(expr)) or isinstance(expr, Add):
         for child in moving:
@@ -215,8 +217,15 @@ def remove_bars_near_point(at: Approaching) -> Iterator[Move]:
                     "": "Far out" if at.is_far else "Near {2}",
                 }
                 reason = say(where[at.node.side] + ", {0}, so {1}", sign, equation(node, plain), at.point)
-                yield becomes(reason, at.of(rewrite(at.body, {node: plain}.get)))
+                yield becomes(reason, at.of(substitute(at.body, {node: plain})))
                 return
+
+
+def _limit_of_part(at: Approaching, part: Expr) -> Expr:
+    """Its value, if that needs no working."""
+    if isinstance(value := at.settled(part), Expr) and not is_infinite(value):
+        return neatest(value)
+    return Neg(at.of(part.inner)) if isinstance(part, Neg) else at.of(part)
 
 
 @rule({"lim x->0 (2 + cos(x) + x ln(x^2))": "2 + 1 + lim(x→0) x·ln(x²)"})
@@ -228,14 +237,7 @@ def take_limits_of_parts(at: Approaching) -> Iterator[Move]:
     if all(isinstance(value, Expr) for value in values.values()):
         # This raises if the parts' limits don't settle the whole, as 1/0 doesn't, having lost its sign.
         is_zero(with_infinities(type(at.body)(*(values.get(arg, arg) for arg in at.body.args))))
-        parts = {
-            child: neatest(value)
-            if is_number(value) and at.settled(child)
-            else Neg(at.of(child.inner))
-            if isinstance(child, Neg)
-            else at.of(child)  # type: ignore[arg-type]
-            for child, value in values.items()
-        }
+        parts = {child: _limit_of_part(at, child) for child in values}
         if isinstance(at.body, Add | Mul | Div | Neg):
             reason = say("Take the limit of each " + {Add: "term", Div: "part"}.get(type(at.body), "factor"))
         else:
