@@ -63,7 +63,7 @@ def as_choices(value: Any) -> tuple[str, ...]:
 
 def as_tolerance(value: Any) -> float:
     try:
-        tolerance = 0 if is_missing(value) else float(str(value).replace(",", "."))
+        tolerance = 0.0 if is_missing(value) else float(str(value).replace(",", "."))
     except ValueError:
         tolerance = math.nan
     if not 0 <= tolerance < math.inf:
