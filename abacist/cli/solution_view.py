@@ -83,7 +83,7 @@ def _show_maths(text: str, style: str = "") -> None:
 def _grid(inside: str) -> list[str]:
     rows = [_BETWEEN_ENTRIES.split(row) for row in inside.split("], [")]
     widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
-    edges = ["⎡⎤", *["⎢⎥"] * (len(rows) - 2), "⎣⎦"]
+    edges = [("⎡", "⎤"), *[("⎢", "⎥")] * (len(rows) - 2), ("⎣", "⎦")]
     return [
         left + "  ".join(map(str.rjust, row, widths)) + right for row, (left, right) in zip(rows, edges, strict=True)
     ]

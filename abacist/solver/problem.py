@@ -80,6 +80,7 @@ class Problem:
     asks_absolute: bool = False  # whether a series converges absolutely or conditionally
     asked: tuple[Sym, ...] = ()  # the unknowns to report, where that is not all of them
     number_set: Literal["", "rational", "integer"] = ""  # the only solutions that are wanted
+    in_intervals: bool = False  # whether the answer is wanted in interval notation
     technique: str = ""  # the method that the text names, in lower case, such as "synthetic division"
     rounding: Rounding | None = None
     classify: bool = False  # whether each critical point is a maximum, a minimum or neither

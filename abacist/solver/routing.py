@@ -124,51 +124,52 @@ def _asks_for_more(request: Request, problem: Problem) -> bool:
     words = request.instruction
     if "omitted" in words.roles or (problem.kind == "evaluate" and "division" in problem.technique):
         return True
+    if problem.kind == "derivative" and problem.variable is Sym("x") and Sym("y") in problem.parameters:
+        # y may well be a function of x.
+        return not (
+            request.curve or request.parameters or "partial" in words.roles or "∂" in words.formulas[0].source.typed
+        )
     if problem.kind != "equations":
         return False
-    is_open = len(problem.unknowns) > max(map(len, problem.clauses)) or (problem.parameters and not words.unknowns)
+    # "Find k if x^2 + kx = 4" seldom wants a formula.
+    wants_formula = words.unknowns and ("solve" in request.tasks or not words.roles & {"ask"} or "terms" in words.roles)
+    is_open = len(problem.unknowns) > max(map(len, problem.clauses)) or (problem.parameters and not wants_formula)
     return bool(is_open) or are_separate(request, problem)
 
 
 def _asks_for_nothing(request: Request, problem: Problem) -> bool:
     """Whether there is no work to do, which is a sign that something else was meant: "n = 20", "solve 4b", "42"."""
     words, subject = request.instruction, problem.expression
+    if SET_TO_ZERO in problem.notes:
+        is_asked = request.tasks & {"solve", "roots"} and len(problem.parts) == 1
+        return not is_asked or subject.kinds <= {"Relation", "Num", "Sym", "Mul"}
     if problem.kind == "equations":
-        if SET_TO_ZERO in problem.notes:
-            is_asked = request.tasks & {"solve", "roots"} and len(problem.parts) == 1
-            return not is_asked or subject.kinds <= {"Relation", "Num", "Sym", "Mul"}
-        return not problem.number_set and all(
-            all(map(_is_one_thing, part.children)) and _has_letter_side(part) for part in problem.parts
-        )
+        return not problem.number_set and all(map(_is_solved, problem.parts))
     if problem.kind == "ode":
         return "=" not in _maths(request)
     if isinstance(subject, Derivative | Integral):
         is_only_primes = words.roles <= _NO_WORDS and not re.search(r"/d|frac|\)'|∫|int", _maths(request))
-        return is_only_primes or (
-            _is_one_thing(subject.body)
-            and subject.body is not Sym("x")
-            and not request.function
-            and not isinstance(subject.body, Num)
-        )
+        is_a_name = isinstance(subject.body, Sym | Const) and subject.body is not Sym("x") and not request.function
+        return is_only_primes or is_a_name
     if problem.kind in ("simplify", "matrix") and not request.tasks and not request.functions:
         return problem.kind == "simplify" or subject.kinds <= {"Matrix", "Num", "Neg"}
-    is_fraction = "Div" in subject.kinds or problem.rounding
-    return (
-        problem.kind in ("evaluate", "simplify") and not problem.values and _is_one_thing(subject) and not is_fraction
-    )
+    if problem.kind not in ("evaluate", "simplify") or problem.values or problem.rounding:
+        return False
+    can_be_reduced = "Div" in subject.kinds and not request.tasks & {"add", "subtract", "multiply"}
+    return _is_one_thing(subject) and not can_be_reduced
 
 
-def _has_letter_side(relation: Expr) -> bool:
-    return any(isinstance(side, Sym) for side in relation.children)
+def _is_solved(relation: Expr) -> bool:
+    return all(map(_is_one_thing, relation.children)) and any(isinstance(side, Sym) for side in relation.children)
 
 
 def _is_one_thing(expr: Expr) -> bool:
     """One letter or one number."""
     if isinstance(expr, Neg | Percent):
         return _is_one_thing(expr.inner)
-    return isinstance(expr, Num | Const | Sym) or (
-        isinstance(expr, Div) and expr.kinds == {"Div", "Num"} and expr.leaves == 2
-    )
+    if isinstance(expr, Div):
+        return all(isinstance(part, Num) for part in expr.children)
+    return isinstance(expr, Num | Const | Sym)
 
 
 def _leans_on_earlier(request: Request, problem: Problem) -> bool:
@@ -177,6 +178,8 @@ def _leans_on_earlier(request: Request, problem: Problem) -> bool:
         return True
     if maths[0] in "+-" and words.roles <= _NO_WORDS and problem.kind == "evaluate":
         return True  # "- 5 * 2" may go on from the last answer
+    if request.tasks & {"add", "subtract"} and len(request.typed) == 1:
+        return True  # "add 2x + 1" may mean to the last answer
     if request.tasks <= {"value"} and not words.operators:
         if all(formula.is_given for formula in words.formulas) and not words.unknowns:
             return True

@@ -291,6 +291,7 @@ INVERSE_TRIG = frozenset("a" + name for name in TRIG)
 HYPERBOLIC = frozenset(name + "h" for name in TRIG)
 INVERSE_HYPERBOLIC = frozenset(["asinh", "acosh", "atanh"])
 LOGS = frozenset(["ln", "log"])
+CALCULUS = frozenset(["Derivative", "Integral", "Limit", "Sum"])  # the nodes that have a variable of their own
 FUNCTIONS = TRIG | INVERSE_TRIG | HYPERBOLIC | INVERSE_HYPERBOLIC | LOGS | {"abs"}
 
 UNSTATED = Sym("?")  # the variable of y', or of an integral with no dx, until the whole problem is known

@@ -95,3 +95,16 @@ def test_training(tmp_path):
     assert run("solve", "2x = 8", "--weights", str(tmp_path / "w")).stdout.endswith("Answer: x = 4\n")
     with pytest.raises(InputError, match="is a folder"):
         run("train", "solver", "--out", str(tmp_path))
+
+
+def test_the_task_heads_the_working_and_matrices_are_grids():
+    assert run("solve", "factor x^2 - 9").stdout.startswith("Factor x² - 9\n")
+    assert run("solve", "invert [[1, 2], [0, 1]]").stdout.endswith("Answer: ⎡1  -2⎤\n        ⎣0   1⎦\n")
+
+
+def test_a_batch_is_read_in_the_encoding_that_is_named(tmp_path):
+    path = tmp_path / "problems.jsonl"
+    path.write_text('{"input": "计算：17×24"}\n', encoding="gbk")
+    assert json.loads(run("solve", "--batch", str(path), "--encoding", "gbk").stdout)["solutions"] == ["408"]
+    with pytest.raises(InputError, match="--encoding"):
+        run("solve", "--batch", str(path))

@@ -56,6 +56,7 @@ _NOUNS = {
     "sequence": {"Sum", "Limit"},
     "system": {"Relation"},
 }
+_ONLY_REAL = frozenset(["factor", "partial_fractions", "domain", "inverse_function", "critical_points"])
 _BEYOND_ALGEBRA = frozenset(["Matrix", "Limit", "Sum", "Factorial", "Binomial", "Percent"])
 
 
@@ -91,18 +92,22 @@ def problem_of(request: Request) -> Problem:
         if (detail := words.take(name)) is not None:
             problem = replace(problem, rounding=Rounding(detail.number, is_significant))
     request.finish()
-    for noun, source in words.nouns.items():
-        if (
-            noun in _NOUNS
-            and all(part.kinds.isdisjoint(_NOUNS[noun]) for part in problem.parts)
-            and not (noun == "matrix" and problem.kind == "ode_system")
-        ):
-            raise misplaced(source)
+    _check_nouns(words.nouns, problem)
+    if request.domain != "real" and problem.kind in _ONLY_REAL:
+        raise InputError(f"This task takes no domain, but {request.domain[:60]!r} was given.")
     if problem.kind not in ("evaluate", "simplify"):  # for these, "undefined" is an answer
         _refuse_undefined(problem)
     remarks = {OTHER_METHOD: words.technique and problem.kind != "divide", IN_RADIANS: _may_mean_degrees(problem)}
     notes = [*words.notes, *(note for note, applies in remarks.items() if applies)]
-    return replace(problem, notes=tuple(dict.fromkeys(notes)), technique=words.technique)
+    return replace(
+        problem, notes=tuple(dict.fromkeys(notes)), technique=words.technique, in_intervals="intervals" in words.roles
+    )
+
+
+def _check_nouns(nouns: dict[str, Source], problem: Problem) -> None:
+    for noun, source in nouns.items():
+        if noun in _NOUNS and all(part.kinds.isdisjoint(_NOUNS[noun]) for part in problem.parts):
+            raise misplaced(source)
 
 
 def _may_mean_degrees(problem: Problem) -> bool:
@@ -111,7 +116,7 @@ def _may_mean_degrees(problem: Problem) -> bool:
         return False
     nodes = [node for part in parts for node in walk(substitute(part, dict(problem.values)))]
     angles = [literal(node.argument) or 0 for node in nodes if isinstance(node, Call) and node.name in TRIG]
-    return not _USUAL_ANGLES.isdisjoint(nodes) or any(abs(angle) > 6 for angle in angles)
+    return not _USUAL_ANGLES.isdisjoint(nodes) or any(not -7 < angle < 7 for angle in angles)
 
 
 def _with_integral_sign(request: Request, formula: Formula) -> Source:

@@ -6,7 +6,7 @@ from abacist.errors import InputError
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.interpreting.letters import likely_variable, symbols_of
 from abacist.solver.interpreting.operators import substitution_hint, with_first_index
-from abacist.solver.interpreting.request import Request
+from abacist.solver.interpreting.request import Request, items_of
 from abacist.solver.notation.printing import show
 from abacist.solver.problem import Problem, Task
 from abacist.solver.tree import (
@@ -18,6 +18,7 @@ from abacist.solver.tree import (
     Integral,
     Limit,
     Neg,
+    Num,
     Relation,
     Sum,
     Sym,
@@ -53,7 +54,10 @@ def read_derivative_or_integral(request: Request, expr: Expr) -> Problem:
     kind: Task = "integral" if isinstance(operators[0], Integral) else "derivative"
     draft = Problem(kind, ((expr,),), (variable,), variable, positive=request.take_positive(expr))
     if kind == "derivative":
-        request.has("partial", "implicit")
+        if request.has("partial"):
+            request.instruction.roles.add("partial")
+        if request.curve or request.function:
+            request.has("implicit")
         return _at_point(request, draft)
     _check_sort(request, operators)
     substitution_hint(request, variable)
@@ -65,9 +69,8 @@ def _check_sort(request: Request, operators: list[Derivative | Integral]) -> Non
     is_definite = all(isinstance(node, Integral) and node.limits for node in operators)
     if (request.has("definite") or "converges" in request.tasks) and not is_definite:
         raise InputError("Give the limits of the integral, as in 'from 0 to 1'.")
-    wants_function = request.has("indefinite", "general") or request.instruction.operators[:1] == [
-        ("antiderivative", 1, "")
-    ]
+    is_antiderivative = any(operator.name == "antiderivative" for operator in request.instruction.operators)
+    wants_function = request.has("indefinite", "general") or is_antiderivative
     if wants_function and is_definite:
         raise InputError("An indefinite integral has no limits.")
     if request.has("iterated") and len(operators) < 2:
@@ -89,9 +92,10 @@ def _at_point(request: Request, draft: Problem) -> Problem:
     expr, values = draft.expression, request.take_values()
     if point := request.instruction.take_maths("at"):
         letters = [draft.variable]
+        coordinates = [point]
         if point.text[0] + point.text[-1] == "()" and "," in point.text:
-            letters, point = list(request.parameters) or [Sym("x"), Sym("y")], point[1:-1]
-        if values or len(numbers := request.values_in(point)) != len(letters):
+            letters, coordinates = list(request.parameters) or [Sym("x"), Sym("y")], items_of(point)
+        if values or len(numbers := [*map(request.value_in, coordinates)]) != len(letters):
             raise point.error("I can't tell which letters this point gives the values of", 0)
         values = dict(zip(letters, numbers, strict=True))
     if request.curve:
@@ -122,6 +126,8 @@ def read_limit_or_sum(request: Request, expr: Expr) -> Problem:
         raise InputError("A limit or a sum needs its limits, and can't hold a derivative, an integral or a matrix.")
     if first.variable in symbols_of([expr]):
         raise InputError(f"{first.variable.name} is used outside its limit or sum. Put brackets around the whole term.")
+    if terms := [letter.name for letter in first.body.symbols if letter.name.endswith(f"_{first.variable.name}")]:
+        raise InputError(f"Write {terms[0]} out as a formula in {first.variable.name}.")
     if isinstance(first, Sum) and first is not expr:
         request.note(f"The sum takes just the term {show(first.body)}. For more, use brackets.")
     positive = request.take_positive(expr)
@@ -142,12 +148,11 @@ def read_limit_or_sum(request: Request, expr: Expr) -> Problem:
 def read_series(request: Request, expr: Expr) -> Problem:
     values = request.take_values()
     degree = request.instruction.take("degree")
-    stated = values.pop(Sym("n")).args if Sym("n") in values and Sym("n") not in expr.symbols else ()
-    order = degree.number if degree and not stated else stated[0] if stated and not degree else None
     terms = request.instruction.take("term_count")
-    if terms and order is None and 0 < terms.number <= MAX_DEGREE:
-        order = 0
-    elif terms or not isinstance(order, int) or order > MAX_DEGREE:
+    counts = [detail.number for detail in (degree, terms) if detail]
+    if Sym("n") in values and Sym("n") not in expr.symbols:
+        counts.append(n.args[0] if isinstance(n := values.pop(Sym("n")), Num) else -1)
+    if len(counts) != 1 or counts[0] not in range(1 if terms else 0, MAX_DEGREE + 1):
         raise InputError(f"Give the degree of the polynomial, up to {MAX_DEGREE}, as in 'of degree 3'.")
     x = request.take_variable() or next(iter(request.parameters), None) or likely_variable([expr])
     centres = [
@@ -161,5 +166,5 @@ def read_series(request: Request, expr: Expr) -> Problem:
     if not centres:
         request.note("The centre is taken to be 0.")
     centre = centres[0] if centres else ZERO
-    draft = Problem("series", ((expr,),), (x,), x, at=centre, function=request.function, degree=order)
-    return replace(draft, term_count=terms.number if terms else 0)
+    draft = Problem("series", ((expr,),), (x,), x, at=centre, function=request.function)
+    return replace(draft, term_count=counts[0]) if terms else replace(draft, degree=counts[0])

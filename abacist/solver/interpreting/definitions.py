@@ -9,9 +9,12 @@ from abacist.solver.interpreting.request import Request
 from abacist.solver.notation.names import NAME
 from abacist.solver.notation.parser import Application
 from abacist.solver.tree import (
+    CALCULUS,
+    UNSTATED,
     Call,
     Derivative,
     Expr,
+    Matrix,
     MatrixCall,
     Pow,
     Relation,
@@ -76,11 +79,7 @@ def put_in_functions(request: Request) -> None:
     """If nothing but one definition is left to work on, its body becomes the problem."""
     functions: dict[str, _Function] = {}
     # Of "f(x) = 0" and "f(x) = x^2 - 4", the second is the definition.
-    for part in (
-        sorted(request.parts, key=lambda part: not part.children[-1:] or not part.children[-1].symbols)
-        if request.functions
-        else ()
-    ):
+    for part in sorted(request.parts, key=lambda part: not all(side.symbols for side in part.children)):
         match part:
             case Relation("=", Application(name, 0) as head, body) if name not in functions:
                 parameters = tuple(each for each in head.children if isinstance(each, Sym))
@@ -104,7 +103,7 @@ def put_in_functions(request: Request) -> None:
 
 
 def _is_whole_function(request: Request, use: Expr, functions: dict[str, _Function]) -> bool:
-    """Whether this is f, f(x), f(3), f'(3) or f^-1(x). What it asks of f is added to the request."""
+    """Whether this is f, f(x), f(3) or f^-1(x). What it asks of f is added to the request."""
     if isinstance(use, Sym):
         return True
     if not isinstance(use, Application) or use.name not in functions:
@@ -113,7 +112,11 @@ def _is_whole_function(request: Request, use: Expr, functions: dict[str, _Functi
     is_general = use.children in (parameters, ())
     if not is_general and (use.order < 0 or use.symbols or any("Application" in at.kinds for at in use.children)):
         return False
-    if len(use.children) not in (0, len(parameters)) or use.order > 0:
+    if (
+        len(use.children) not in (0, len(parameters))
+        or use.order > 0
+        or (functions[use.name].body.kinds & CALCULUS and not is_general)
+    ):
         return False
     request.tasks.update(["inverse"] if use.order else [] if is_general else ["value"])
     request.givens += [] if is_general else map(equation, parameters, use.children)
@@ -140,7 +143,7 @@ def _applied(expr: Expr, functions: dict[str, _Function], depth: int = 0) -> Exp
         if isinstance(node, Derivative) and isinstance(node.body, Sym) and node.body.name in functions:
             function = functions[node.body.name]
             variable = node.variable if node.variable in function.parameters else function.parameters[0]
-            if node.variable.name in ("?", variable.name):
+            if node.variable in (UNSTATED, variable):
                 return Derivative(_applied(function.body, functions, depth + 1), variable, node.order)
         if not isinstance(node, Application):
             return None
@@ -153,10 +156,7 @@ def _applied(expr: Expr, functions: dict[str, _Function], depth: int = 0) -> Exp
             return _derivative_at(node, _Function(parameters, body), arguments, node is expr)
         if body.leaves * max(argument.leaves for argument in arguments) > MAX_LEAVES:
             raise InputError("With its functions written out, the problem is too large.")
-        if (
-            any(not each.kinds.isdisjoint(("Derivative", "Integral", "Limit", "Sum")) for each in [body])
-            and tuple(arguments) != parameters
-        ):
+        if body.kinds & CALCULUS and tuple(arguments) != parameters:
             raise InputError(f"I can't apply {node.name} in this way.")
         return substitute(body, dict(zip(parameters, arguments, strict=True)))
 
@@ -216,4 +216,4 @@ def _matrix_call(node: Expr) -> Expr | None:
 def is_matrix(expr: Expr) -> bool:
     if isinstance(expr, MatrixCall):
         return expr.name == "transpose"
-    return "Matrix" in expr.kinds and (type(expr).__name__ == "Matrix" or any(map(is_matrix, expr.children)))
+    return "Matrix" in expr.kinds and (isinstance(expr, Matrix) or any(map(is_matrix, expr.children)))

@@ -33,6 +33,8 @@ _NOT_IN_EQUATIONS = {
     "Sum": "I can't solve an equation with a sum in it.",
     "Factorial": "I can't solve an equation with a factorial in it.",
     "Binomial": "I can't solve an equation with a binomial coefficient in it.",
+    "Application": "I can't solve an equation with the value of a derivative in it.",
+    "MatrixCall": "I can't solve an equation with a matrix in it.",
     "Derivative": "Give one derivative or integral at a time, with no equals sign.",
     "Integral": "Give one derivative or integral at a time, with no equals sign.",
 }
@@ -71,7 +73,8 @@ def are_separate(request: Request, problem: Problem) -> bool:
     x = problem.unknowns[0]
     relations = [part for part in problem.clauses[0] if not is_bound(part, x) and part.args[0] != "!="]
     is_chain = len(relations) == 2 and relations[0].args[2] is relations[1].args[1]
-    return len(relations) > 1 and not is_chain and (len({part.args[0] == "=" for part in relations}) == 1)
+    are_alike = len({part.args[0] == "=" for part in relations}) == 1  # an inequality beside an equation is a condition
+    return len(relations) > 1 and are_alike and not is_chain
 
 
 def _settle_constants(request: Request) -> bool:
@@ -83,9 +86,8 @@ def _settle_constants(request: Request) -> bool:
     powers = [node for part in parts if "Pow" in part.kinds for node in walk(part) if isinstance(node, Pow)]
     if LETTER_I in letters and "i" not in asked and not is_complex and "real" not in request.instruction.details:
         turns = any(node.base is LETTER_E and LETTER_I in node.exponent.symbols for node in powers)
-        if turns or (
-            len(parts) == 1 and parts[0].args[0] not in ("<", "<=", ">", ">=") and others in ({"z"}, {"x"}, {"w"})
-        ):
+        is_one_equation = len(parts) == 1 and parts[0].args[0] not in ("<", "<=", ">", ">=")
+        if turns or (is_one_equation and others in ({"z"}, {"x"}, {"w"})):
             is_complex = True
             request.note(IMAGINARY_UNIT)
     constants = {LETTER_E: E, LETTER_I: IMAGINARY, Sym("I"): IMAGINARY} if is_complex else {LETTER_E: E}
@@ -106,15 +108,10 @@ def _set_to_zero(request: Request) -> None:
     if len(parts) > 1 and not all(part.symbols for part in bare):
         raise InputError("One part of this is just a number. Write decimals with a point, and check the commas.")
     are_conditions = all(part in bare or part.args[0] != "=" for part in parts) and "roots" in request.tasks
-    if (
-        len(parts) > 1
-        and not (len(bare) == 1 and (are_conditions or request.function))
-        and (
-            len(bare) < len(parts)
-            or len(request.instruction.formulas) > 1
-            or any(p.kinds <= {"Sym", "Mul"} for p in bare)
-        )
-    ):
+    is_one_function = len(bare) == 1 and (len(parts) == 1 or are_conditions or request.function)
+    # As in SymPy, a list of expressions is a system. A mere product of letters in it is likelier a word.
+    is_list = len(request.instruction.formulas) == 1 and not any(part.kinds <= {"Sym", "Mul"} for part in bare)
+    if not is_one_function and not (is_list and len(bare) == len(parts)):
         raise InputError("One part of this has no equals sign. I can solve for letters, but not for an expression.")
     request.note(SET_TO_ZERO)
     request.clauses = [[equation(part) if part in bare else part for part in clause] for clause in request.clauses]
@@ -154,9 +151,12 @@ def _with_unknowns(request: Request, draft: Problem) -> Problem:
 def _with_restrictions(request: Request, draft: Problem) -> Problem:
     """An interval, a sign or a set of numbers that the solutions must keep to."""
     words, unknowns = request.instruction, draft.unknowns
-    if words.take("real") and draft.is_complex:
+    is_real = request.has("real")
+    if is_real and draft.is_complex:
         raise InputError("The solutions can't be wanted among both the real and the complex numbers.")
     request.has("general", "radians", "subject")
+    if "roots" in request.tasks and not (is_real or draft.is_complex or words.details or request.givens):
+        request.note("Only real roots are given. For the others, add 'over the complex numbers'.")
     ranged = request.take_letters("ranges") or list(unknowns)
     if not set(ranged) <= set(unknowns):
         raise InputError(f"{ranged[0].name} is not an unknown, so it can't be given a range.")

@@ -8,8 +8,10 @@ from abacist.solver.interpreting.definitions import is_matrix
 from abacist.solver.interpreting.equations import IMAGINARY_UNIT
 from abacist.solver.interpreting.letters import LETTER_I, likely_variable, main_letter, symbols_of
 from abacist.solver.interpreting.request import Request
+from abacist.solver.notation.printing import digits
 from abacist.solver.problem import Problem, Task
 from abacist.solver.tree import (
+    CALCULUS,
     IMAGINARY,
     LOGS,
     TWO,
@@ -21,17 +23,19 @@ from abacist.solver.tree import (
     Mul,
     Neg,
     Num,
+    Percent,
     Pow,
-    Relation,
     Sym,
     literal,
+    rewrite,
     substitute,
     walk,
 )
 
 # These ask only that the work shown be carried out, so any other task comes before them.
-ARITHMETIC = frozenset("operate add subtract multiply product difference quotient square".split())  # noqa: SIM905
-WEAK_TASKS = ARITHMETIC | {"value", "simplify", "solve", "standard", "fraction", "substitute"}
+WEAK_TASKS = frozenset(["operate", "add", "subtract", "multiply", "product", "difference", "quotient", "square"]) | {
+    "value", "substitute", "simplify", "solve", "standard", "fraction", "index",
+}  # fmt: skip
 
 _MULTIPLY_OUT = frozenset(["multiply", "product", "square", "standard"])
 _SHAPES = {"product": Mul | Pow, "difference": Add, "quotient": Div, "remainder": Div}
@@ -43,7 +47,7 @@ _MATRIX_TASKS: dict[str, Task] = {
     "eigenvalues": "eigenvalues",
     "eigenvectors": "eigenvectors",
 }
-_FUNCTION_TASKS: dict[str, Task] = {
+FUNCTION_TASKS: dict[str, Task] = {
     "domain": "domain",
     "inverse": "inverse_function",
     "critical_points": "critical_points",
@@ -62,9 +66,7 @@ def read_matrix(request: Request, task: str, expr: Expr) -> Problem:
             kind, expr = "determinant", inside
         case Pow(base, exponent) if kind == "matrix" and literal(exponent) == -1 and is_matrix(base):
             kind, expr = "matrix_inverse", base
-    if (kind != "matrix" and not is_matrix(expr)) or not expr.kinds.isdisjoint(
-        ("Derivative", "Integral", "Limit", "Sum")
-    ):
+    if (kind != "matrix" and not is_matrix(expr)) or expr.kinds & CALCULUS:
         raise InputError("Give a matrix, such as [[1, 2], [3, 4]].")
     expr = _with_imaginary(request, substitute(expr, request.take_values()))
     letters = symbols_of([expr])
@@ -79,7 +81,7 @@ def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
         raise InputError("Give a function, such as f(x) = 2x + 1.")
     if task == "stationary_points" and not _is_polynomial(expr):
         raise InputError("Ask for the critical points, which include those where there is no derivative.")
-    kind, named = _FUNCTION_TASKS[task], request.take_variable()
+    kind, named = FUNCTION_TASKS[task], request.take_variable()
     variables = (named,) if named else request.parameters
     if not variables and kind == "critical_points" and {Sym("x"), Sym("y")} <= set(letters):
         variables = tuple(letter for letter in letters if letter.name in "xyz")
@@ -91,10 +93,6 @@ def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
     if task == "inverse":
         _take_exclusions(request, expr)
     return Problem(kind, ((expr,),), variables, variables[0], interval, function=request.function, classify=classify)
-
-
-def is_function_task(task: str) -> bool:
-    return task in _FUNCTION_TASKS
 
 
 def read_expression_task(request: Request, task: str, expr: Expr) -> Problem:
@@ -112,19 +110,19 @@ def read_expression_task(request: Request, task: str, expr: Expr) -> Problem:
     values = {letter: _with_imaginary(request, value) for letter, value in values.items()}
     filled = substitute(expr, values)
     letters = symbols_of([filled])
-    if (
-        values
-        and (expr.symbols.isdisjoint(values) or (letters and not values.keys() <= expr.symbols))
-        and not request.parameters
-    ):
+    has_spare_values = expr.symbols.isdisjoint(values) or (letters and not values.keys() <= expr.symbols)
+    if values and has_spare_values and not request.parameters:
         raise InputError("The values that are given are not those of the letters in the expression.")
     kind = _kind_of(request, task, filled, letters)
     is_complex = "i" in filled.kinds or (kind == "evaluate" and (request.has("complex") or _has_imaginary_root(filled)))
-    request.has(*(["rational", "integer"] if kind == "factor" else [] if is_complex else ["real"]))
-    if is_complex and kind != "factor":
-        request.has("complex")
+    if kind == "factor":
+        request.has("rational", "integer", *(["factors"] if letters else []))
+    else:
+        request.has("complex" if is_complex else "real")
+    _check_form(request.tasks, kind, filled, is_complex)
     if kind == "evaluate":
         request.has("radians")
+        expr = rewrite(expr, _as_fraction) if "fraction" in request.tasks else expr
         used = tuple((letter, value) for letter, value in values.items() if letter in expr.symbols)
         return Problem(kind, ((expr,),), tuple(letter for letter, _ in used), is_complex=is_complex, values=used)
     below = symbols_of([filled.bottom]) if isinstance(filled, Div) and kind in ("divide", "partial_fractions") else []
@@ -146,28 +144,26 @@ def _kind_of(request: Request, task: str, expr: Expr, letters: list[Sym]) -> Tas
             raise InputError("There is no logarithm here.")
         return "expand_log" if task == "expand_log" else "condense_log"
     if task == "factor":
-        if letters:
-            request.has("factors")
         return "factor"
     if not letters:
         if task not in ("", "expand", "divide"):
             raise InputError("That needs an expression with a letter in it.")
         return "evaluate"
-    is_division = isinstance(expr, Div) and _is_polynomial(expr.top) and _is_polynomial(expr.bottom)
     if task == "partial_fractions":
         return "partial_fractions"
-    if is_division and (task in ("divide", "remainder") or "quotient" in request.tasks):
-        is_fraction = any(isinstance(node, Div) for part in expr.children for node in walk(part))
-        return "simplify" if is_fraction and isinstance(expr.bottom, Div | Neg) else "divide"
+    if isinstance(expr, Div) and (task in ("divide", "remainder") or "quotient" in request.tasks):
+        divides_fractions = "Div" in expr.bottom.kinds and isinstance(expr.bottom, Div | Neg)
+        if all(map(_is_polynomial, expr.children)) and not divides_fractions:
+            return "divide"
     if task == "expand" or (not task and request.tasks & _MULTIPLY_OUT and _is_polynomial(expr)):
         return "expand"
-    if task not in ("", "divide") or "standard" in request.tasks:
+    if task not in ("", "divide"):
         raise InputError("That can't be done to this expression.")
     return "simplify"
 
 
 def _check_shape(tasks: set[str], expr: Expr) -> None:
-    """ "The product" must be a product already, and so on."""
+    """What is called a product must be one already, and so on."""
     inner = expr.inner if isinstance(expr, Neg) else expr
     for task, shape in _SHAPES.items():
         if task in tasks and not isinstance(inner, shape):
@@ -176,17 +172,30 @@ def _check_shape(tasks: set[str], expr: Expr) -> None:
         raise InputError("Write the square out, as in (x + 1)^2.")
 
 
+def _check_form(tasks: set[str], kind: Task, expr: Expr, is_complex: bool) -> None:
+    """Refuse a form that the answer won't have. The standard form of a real number is a power of ten."""
+    has_root = any(isinstance(node, Pow) and "Div" in node.exponent.kinds for node in walk(expr))
+    if "standard" in tasks and kind != "expand" and not is_complex:
+        raise InputError("I can give the standard form only of a polynomial or a complex number.")
+    if "index" in tasks and (kind == "evaluate" or has_root):
+        raise InputError("I can't keep numbers or roots in index form.")
+
+
+def _as_fraction(node: Expr) -> Expr | None:
+    """0.75 as 75/100."""
+    if isinstance(node, Percent):
+        return rewrite(node.inner, _as_fraction) / 100
+    if not isinstance(node, Num) or node.value.denominator == 1:
+        return None
+    whole, _, places = digits(node.value).partition(".")
+    return Num(int(whole + places)) / 10 ** len(places)
+
+
 def _take_exclusions(request: Request, expr: Expr | None) -> None:
-    """A given such as x ≠ 3 may go if it only says where a denominator is zero."""
+    """A given such as x ≠ 3 may go if x is in a denominator. The answer says what is excluded."""
     divisors = [node.bottom for node in walk(expr) if isinstance(node, Div)] if expr else []
-    for part in list(request.givens):
-        if (
-            isinstance(part, Relation)
-            and part.op == "!="
-            and isinstance(part.left, Sym)
-            and any(part.left in divisor.symbols for divisor in divisors)
-        ):
-            request.givens.remove(part)
+    letters = symbols_of(divisors)
+    request.givens = [part for part in request.givens if part.args[0] != "!=" or part.args[1] not in letters]
 
 
 def _with_imaginary(request: Request, expr: Expr) -> Expr:

@@ -1,6 +1,7 @@
 """Turning words such as "the integral of … from 0 to 1" into the notation that they stand for."""
 
 import re
+from collections.abc import Callable
 
 from abacist.errors import InputError
 from abacist.solver.algebra.precise import constant_value
@@ -33,7 +34,7 @@ from abacist.solver.tree import (
 )
 from abacist.solver.wording.instruction import Operator
 
-_OF_ONE_TERM = {
+_OF_ONE_TERM: dict[str, Callable[[Expr], Expr]] = {
     "square_root": lambda expr: Pow(expr, Div(ONE, TWO)),
     "cube_root": lambda expr: Pow(expr, Div(ONE, Num(3))),
     "square": lambda expr: Pow(expr, TWO),

@@ -71,6 +71,7 @@ class Request:
     def values_in(self, source: Source) -> list[Expr]:
         """The expressions of a detail, such as the limit of an integral."""
         clause, *others = self.parsed(source)
+        self.typed += clause
         if others or any(isinstance(part, Relation) for part in clause):
             raise source.error("I expected a number or an expression here", 0)
         return [substitute(part, {LETTER_E: E}) for part in clause]
@@ -104,9 +105,9 @@ class Request:
 
     def ends_of(self, source: Source) -> tuple[Expr, Expr]:
         """Of an interval such as [0, 2pi)."""
-        low, high = (
-            self.value_in(source[slice(*span)]) for span in pieces(source.text, (1, len(source.text) - 1), ",")
-        )
+        low, high, *others = [*map(self.value_in, items_of(source)), None]
+        if not low or not high or len(others) != 1:
+            raise source.error("An interval has two ends", 0)
         return low, high
 
     def bounds_of(self, source: Source, x: Sym) -> list[Relation]:
@@ -154,6 +155,10 @@ class Request:
         self.instruction.finish()
         for part in self.givens:
             raise InputError(f"I can't tell what {show(part)[:60]} has to do with the rest of this problem.")
+
+
+def items_of(bracket: Source) -> list[Source]:
+    return [bracket[start:end] for start, end in pieces(bracket.text, (1, len(bracket.text) - 1), ",")]
 
 
 def is_bound(part: Expr, x: Sym) -> bool:

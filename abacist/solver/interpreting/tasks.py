@@ -11,7 +11,7 @@ from abacist.solver.interpreting.operators import with_operators
 from abacist.solver.interpreting.request import Request
 from abacist.solver.notation.names import is_word
 from abacist.solver.problem import Problem
-from abacist.solver.tree import UNSTATED, Add, Derivative, Div, E, Expr, Mul, Relation, Sym
+from abacist.solver.tree import CALCULUS, UNSTATED, Add, Derivative, Div, E, Expr, Mul, Relation, Sym
 from abacist.solver.wording.instruction import Operator
 
 # Where both are asked for, the first is a step on the way to the second.
@@ -29,18 +29,17 @@ _LEADS_TO = [
     ("inverse", "matrix_inverse"),
     ("row_reduce", "matrix_inverse"),
 ]
-_CALCULUS = ("Derivative", "Integral", "Limit", "Sum")
 
 
 def read_task(request: Request) -> Problem:
     task = _main_task(request)
     _take_trailing_names(request)
     if is_differential_equation(request.parts):
-        _allow(request, task, set(), with_operators=False)
+        _refuse_all_but_solving(request)
         _put_in_e(request)
         return read_differential_equation(request)
     if _is_solving(request, task):
-        _allow(request, task, {"roots"} | ({"factor", "expand"} if "solve" in request.tasks else set()), False)
+        _refuse_all_but_solving(request)
         _without_function_name(request)
         return read_equations(request)
     if task != "factor" or symbols_of(request.parts) != [LETTER_E]:
@@ -56,15 +55,16 @@ def _main_task(request: Request) -> str:
     return next(iter(tasks), "")
 
 
-def _allow(request: Request, task: str, allowed: set[str], with_operators: bool = True) -> None:
-    """Refuse a task that doesn't go with what the maths turned out to be."""
-    operators = [] if with_operators else [operator.name for operator in request.instruction.operators]
-    others = [] if with_operators else sorted(request.tasks & WEAK_TASKS - {"solve", "value", "simplify", "fraction"})
-    if "simplify" in request.tasks and not with_operators and not request.tasks & {"solve", "roots"}:
-        others.append("simplify")
-    if "solve" in request.tasks:
-        others = [other for other in others if other != "operate"]
-    for name in [*({task} - allowed - {""}), *operators, *others]:
+def _refuse_all_but_solving(request: Request) -> None:
+    allowed = {"solve", "value", "roots", "fraction"}
+    if request.tasks & {"solve", "roots"}:  # as in "factor and solve"
+        allowed |= {"factor", "expand", "simplify", "operate"}
+    _refuse({*request.tasks, *(operator.name for operator in request.instruction.operators)} - allowed)
+
+
+def _refuse(tasks: set[str]) -> None:
+    """These don't go with what the maths turned out to be."""
+    if name := max(tasks, default=""):
         raise InputError(f"I can't tell what '{name.replace('_', ' ')}' asks for with this problem.")
 
 
@@ -79,13 +79,8 @@ def _take_trailing_names(request: Request) -> None:
     clause = request.clauses[-1] if request.clauses else []
     count = next((k for k, part in enumerate(reversed(clause)) if not isinstance(part, Sym)), 0)
     rest, names = clause[: len(clause) - count], clause[len(clause) - count :]
-    if (
-        count
-        and not request.asked
-        and request.tasks <= {"solve", "value"}
-        and not request.instruction.operators
-        and set(names) <= set(symbols_of(rest))
-    ):
+    is_solving = request.tasks <= {"solve", "value"} and not request.instruction.operators
+    if count and is_solving and not request.asked and set(names) <= set(symbols_of(rest)):
         request.asked = request.instruction.unknowns = [name.args[0] for name in names]
         request.clauses[-1] = rest
 
@@ -100,7 +95,7 @@ def _is_solving(request: Request, task: str) -> bool:
     if not bare:
         is_function = _definition(parts[0]) and request.givens and request.tasks == {"value"} and request.clauses
         return not is_function and ("solve" in request.tasks or request.tasks <= {"value"})
-    if any(not part.kinds.isdisjoint((*_CALCULUS, "Matrix", "Application")) for part in bare):
+    if any(not part.kinds.isdisjoint((*CALCULUS, "Matrix", "Application")) for part in bare):
         return False
     if task or not set(symbols_of(bare)) - {LETTER_E, LETTER_I}:
         return False
@@ -121,13 +116,7 @@ def _without_function_name(request: Request) -> None:
     """The zeros of y = x^2 - 4 are those of x^2 - 4."""
     first = request.parts[0]
     name = _definition(first)
-    if (
-        "roots" in request.tasks
-        and name
-        and name.name in "yfgp"
-        and name.name not in request.asked
-        and first.args[2].symbols
-    ):
+    if "roots" in request.tasks and name and name.name in set("yfgp") - set(request.asked) and first.args[2].symbols:
         request.givens, request.clauses, request.function = request.parts[1:], [[first.args[2]]], name.name
 
 
@@ -140,17 +129,17 @@ def _subject(request: Request, task: str) -> Expr:
     request.givens = [part for part in parts if isinstance(part, Relation)]
     if word := next((symbol for symbol in symbols_of(parts) if is_word(symbol.name)), None):
         raise InputError(f"I can't read the word {word.name!r} as maths.")
-    subject = (
-        _from_relation(request, next(iter(bare), None), task)
-        if not bare
-        or (len(bare) == 1 and (is_rate(bare[0]) or (isinstance(bare[0], Sym) and _is_named(request, bare[0]))))
-        else take_point(request, _combined(request, bare))
-    )
+    if not bare:
+        subject = _from_relation(request, None, task)
+    elif len(bare) == 1 and (is_rate(bare[0]) or _is_defined(request, bare[0])):
+        subject = _from_relation(request, bare[0], task)
+    else:
+        subject = take_point(request, _combined(request, bare))
     request.clauses = [[subject]]
     return subject
 
 
-def _is_named(request: Request, name: Sym) -> bool:
+def _is_defined(request: Request, name: Expr) -> bool:
     return any(_definition(part) is name and part.args[2].symbols for part in request.givens[:1])
 
 
@@ -215,26 +204,29 @@ def _combined(request: Request, bare: list[Expr]) -> Expr:
 
 def _read_expression(request: Request, task: str, expr: Expr) -> Problem:
     words = request.instruction
-    if task == "converges" and expr.kinds.isdisjoint(_CALCULUS) and words.nouns.keys() & {"series", "sequence"}:
+    if task == "converges" and expr.kinds.isdisjoint(CALCULUS) and words.nouns.keys() & {"series", "sequence"}:
         if isinstance(expr, Add) and "series" in words.nouns:
             raise InputError("Give the series with its general term, as in sum_(n=1)^oo 1/n^2.")
         words.operators = [Operator("sum" if "series" in words.nouns else "limit")]
         expr = with_operators(request, expr)
     if request.asked and expr.kinds.isdisjoint(("Derivative", "Integral")):
         raise InputError(f"There is no equation here to solve for {request.asked[0]}.")
+    if "Application" in expr.kinds:
+        raise InputError("Ask for one value of a derivative at a time.")
     if "Matrix" in expr.kinds:
         return expressions.read_matrix(request, task, expr)
     if not expr.kinds.isdisjoint(("Limit", "Sum")):
-        _allow(request, task, {"converges"})
+        _refuse({task} - {"converges"})
         return calculus.read_limit_or_sum(request, expr)
     if not expr.kinds.isdisjoint(("Derivative", "Integral")):
-        _allow(request, task, {"converges"} if "Derivative" not in expr.kinds else set())
+        _refuse({task} if "Derivative" in expr.kinds else {task} - {"converges"})
         return calculus.read_derivative_or_integral(request, expr)
     if "MatrixCall" in expr.kinds:
         raise InputError("Give a matrix, such as [[1, 2], [3, 4]].")
     if task in ("series", "maclaurin") or (task == "expand" and "degree" in words.details):
         return calculus.read_series(request, expr)
-    if expressions.is_function_task(task):
+    if task in expressions.FUNCTION_TASKS:
+        _refuse(request.tasks - {task, "value", "solve", *(["simplify"] if task == "inverse" else [])})
         return expressions.read_function_task(request, task, expr)
     if request.function and not request.tasks and "ask" not in words.roles:
         raise InputError(

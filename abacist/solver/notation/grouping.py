@@ -18,7 +18,7 @@ def grouped(tokens: list[Token], source: Source, functions: frozenset[str]) -> l
     tokens = _without_outer_brackets(_with_conditions_apart(tokens))
     _pair_brackets(tokens, source)
     tokens = _with_equations_apart(_without_spare_separators(tokens), source)
-    _mark_products(tokens, source)
+    _mark_spaced_signs(tokens, source)
     _refuse_ambiguity(tokens, source)
     _refuse_doubtful_thousands(tokens, source)
     _mark_loose_names(tokens)
@@ -38,24 +38,20 @@ def _with_conditions_apart(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _mark_products(tokens: list[Token], source: Source) -> None:
-    """In `3 x 4`, with no other letter, x is a times sign. A spaced slash divides whole fractions, as ÷ does."""
-    is_arithmetic = all(token.kind != "REL" and (token.kind != "NAME" or token.text in "xX") for token in tokens)
+def _mark_spaced_signs(tokens: list[Token], source: Source) -> None:
+    """A spaced slash divides whole fractions, as ÷ does. In `3 x 4`, with no other letter, x is a times sign."""
     crosses = []
     for last, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if last.end < token.start and token.end < following.start:
-            if token.text == "/":
-                token.text = " / "
-            elif token.text in ("x", "X") and last.kind in ENDS_A_VALUE and following.kind in ("NUMBER", "FRACTION"):
-                crosses.append((last, token, following))
-    for last, token, following in crosses:
-        if is_arithmetic and len(crosses) == sum(token.kind == "NAME" for token in tokens if token.text in "xX"):
-            continue
-        if last.kind == "NUMBER" and following.text == "10":
+            token.text = " / " if token.text == "/" else token.text
+            if token.text in ("x", "X") and last.kind in ENDS_A_VALUE and following.kind in ("NUMBER", "FRACTION"):
+                crosses.append((token, following))
+    is_arithmetic = len(crosses) == sum(token.kind in ("NAME", "REL") for token in tokens)
+    for token, following in crosses:
+        if is_arithmetic:
+            token.kind = "TIMES"
+        elif following.text == "10":
             raise source.error("If this x means times, write *", token.start)
-        return
-    for _, token, _ in crosses:
-        token.kind = "TIMES"
 
 
 def _refuse_doubtful_thousands(tokens: list[Token], source: Source) -> None:
@@ -66,9 +62,7 @@ def _refuse_doubtful_thousands(tokens: list[Token], source: Source) -> None:
         if tokens[start].kind == tokens[end].kind == "REL" and signs not in ({"<"}, {">"}):
             for token in tokens[start:end]:
                 if token.kind == "NUMBER" and re.search(r"\d,", source.text[token.start : token.end]):
-                    raise source.error(
-                        "Put a space after this comma if it ends an equation, or leave it out", token.start
-                    )
+                    raise source.error("If this comma ends an equation, put a space after it", token.start)
 
 
 def _with_functions_marked(tokens: list[Token], functions: frozenset[str]) -> list[Token]:

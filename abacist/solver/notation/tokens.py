@@ -79,8 +79,8 @@ _UNSUPPORTED = {
 }
 _TWO_ARGUMENTS = ("log", "root", "binomial")
 _DIFFERENTIAL = re.compile(rf"\s*({NAME})(?![{LETTER}])")
-_MATRIX_FUNCTION = re.compile(rf"\\?({'|'.join(names.MATRIX_FUNCTIONS)})(?=\s*(?:[(\[{{A-Z]|\\begin))")
-_CHOICES = re.compile(r"C(?=\(\d+, ?\d+\))")
+_MATRIX_FUNCTION = re.compile(rf"\\?({'|'.join(names.MATRIX_FUNCTIONS)})(?=\s*\(?\s*(?:[\[{{A-Z]|\\begin)|\(\d+[A-Z])")
+_BINOMIAL_CALL = re.compile(r"C(?=\(\d+, ?\d+\))")
 
 
 @dataclass(slots=True)
@@ -131,12 +131,10 @@ class Tokenizer:
         """A matrix, or the head of a limit or a sum, becomes one token and a bracket of arguments."""
         if self.source.text[self.at] not in "\\[{ΣlLsSMCdtr":
             return False
-        if (function := _MATRIX_FUNCTION.match(self.source.text, self.at)) and (
-            function[1] != "tr" or re.search(r"\[|\\begin|[A-Z]", self.source.text)
-        ):
+        if function := _MATRIX_FUNCTION.match(self.source.text, self.at):
             self._add("FUNC", names.MATRIX_FUNCTIONS[function[1]], function.end())
             return True
-        if _CHOICES.match(self.source.text, self.at):
+        if _BINOMIAL_CALL.match(self.source.text, self.at):
             self._add("FUNC", "binomial", self.at + 1)
             return True
         if not (layout := layouts.layout_at(self.source, self.at)):
@@ -285,15 +283,14 @@ class Tokenizer:
         else:
             self._name(word, end)
 
+    def _is_own_number(self, letter: str, end: int) -> bool:
+        """Whether the digits after a letter are no index: the 2 of x^n2, or of n2^n."""
+        is_base = self.source.text.startswith("^", end) and any(token.text == letter for token in self.tokens)
+        return is_base or (bool(self.tokens) and self.tokens[-1].kind in ("_SUB", "_POW"))
+
     def _name(self, word: str, end: int) -> None:
         index = _SUBSCRIPT.match(self.source.text, end)
-        is_base = (
-            index
-            and index[3]
-            and self.source.text.startswith("^", index.end())
-            and any(t.text == word for t in self.tokens)
-        )
-        if not index or is_base or (self.tokens and self.tokens[-1].kind in ("_SUB", "_POW") and index[3]):
+        if not index or (index[3] and self._is_own_number(word, index.end())):
             self._add("NAME", word, end)
             return
         name = word + (index[3] or f"_{index[1] or index[2]}")

@@ -35,7 +35,7 @@ class Instruction:
     details: dict[str, Detail] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     technique: str = ""
-    roles: set[str] = field(default_factory=set)  # of all its phrases, with "each", "earlier" and "continues"
+    roles: set[str] = field(default_factory=set)  # of all its phrases, and marks such as "each" and "intervals"
 
     def take(self, name: str) -> Detail | None:
         return self.details.pop(name, None)

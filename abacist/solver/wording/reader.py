@@ -253,7 +253,8 @@ class _Reader:
         if self.last == "ask" and meaning == "factor" and "form" not in phrase.source.text:
             self._detail(phrase, "factors")  # those of a number are all its divisors, so it must be a polynomial
         self.needs_form = None
-        self.result.tasks |= {meaning} - {""}
+        self.result.tasks |= {meaning} - {"", "intervals"}
+        self.result.roles.add(meaning)
 
     def _technique(self, phrase: Phrase, meaning: str) -> None:
         if meaning == "implicit":
@@ -270,6 +271,7 @@ class _Reader:
             phrase.senses = {"slot": (meaning := "of")}
         if meaning == "terms":
             self.needs_form = None
+            self.result.roles.add(meaning)
         if meaning == "of":
             is_sort = self.last == "noun" and self._following("article").senses.keys() & {"noun", "adjective"}
             is_aside = self.last == "maths" and (self.last_meaning or self.is_apposition)
