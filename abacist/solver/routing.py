@@ -126,9 +126,8 @@ def _asks_for_more(request: Request, problem: Problem) -> bool:
         return True
     if problem.kind == "derivative" and problem.variable is Sym("x") and Sym("y") in problem.parameters:
         # y may well be a function of x.
-        return not (
-            request.curve or request.parameters or "partial" in words.roles or "∂" in words.formulas[0].source.typed
-        )
+        is_partial = "partial" in words.roles or re.search(r"∂|\\partial", words.formulas[0].source.typed)
+        return not (request.curve or request.parameters or is_partial)
     if problem.kind != "equations":
         return False
     # "Find k if x^2 + kx = 4" seldom wants a formula.

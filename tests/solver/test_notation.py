@@ -15,7 +15,26 @@ from abacist.solver.notation.latex import latex
 from abacist.solver.notation.parser import parse_expression
 from abacist.solver.notation.printing import show
 from abacist.solver.notation.sympy_syntax import sympy_text
-from abacist.solver.tree import HALF, PI, Add, Call, Div, E, Mul, Neg, Num, Pow, Sym, number
+from abacist.solver.tree import (
+    HALF,
+    PI,
+    Add,
+    Binomial,
+    Call,
+    Div,
+    E,
+    Factorial,
+    Limit,
+    Matrix,
+    Mul,
+    Neg,
+    Num,
+    Percent,
+    Pow,
+    Sum,
+    Sym,
+    number,
+)
 from tests.solver.oracle import read
 
 X, Y = Sym("x"), Sym("y")
@@ -23,7 +42,7 @@ POINTS = [{X: Fraction(7, 10), Y: Fraction(-13, 10)}, {X: Fraction(-9, 4), Y: Fr
 quick = settings(derandomize=True, deadline=None, max_examples=300)
 
 
-def trees(names):
+def trees(names, more=()):
     leaves = st.sampled_from([*map(Sym, names), Num(1), Num(2), Num(3), Num(12), Num(Fraction(1, 4)), PI, E])
     exponents = st.sampled_from([Num(2), Num(3), HALF, number(Fraction(1, 3)), number(Fraction(2, 3)), number(-1), X])
     return st.recursive(
@@ -32,6 +51,7 @@ def trees(names):
             st.lists(inner, min_size=2, max_size=3).map(lambda parts: Add(*parts)),
             st.lists(inner, min_size=2, max_size=3).map(lambda parts: Mul(*parts)),
             st.builds(Neg, inner),
+            *(st.builds(node, *[inner] * count) for node, count in more),
             st.builds(Div, inner, inner),
             st.builds(Pow, inner, exponents),
             st.builds(Call, st.sampled_from(["sin", "cos", "ln", "abs", "atan"]), inner),
@@ -52,6 +72,14 @@ def value_at(point, tree):
 @given(trees(["x", "y", "p", "i", "l", "n", "o", "r", "theta", "x_1"]))
 def test_printing_then_parsing_gives_the_same_tree(tree):
     assert parse_expression(show(tree)) is tree, show(tree)
+
+
+@settings(quick, max_examples=150)
+@given(trees("xyn", [(Factorial, 1), (Binomial, 2), (Percent, 1)]), trees("y"))
+def test_limits_sums_and_matrices_are_read_back_as_printed(body, end):
+    for tree in (Limit(body, X, end, "+"), Sum(body, Sym("n"), end, end), Matrix(2, body, end, end, body)):
+        assert parse_expression(show(tree)) is tree, show(tree)
+        assert type(parse_expression(latex(tree))) is type(tree), latex(tree)
 
 
 @quick
@@ -124,6 +152,19 @@ def test_any_text_is_read_or_refused_with_a_message(text):
         ("Q1: 2x = 8 x = ?", "2x = 8"),
         ("(3) (x + 1) = 6", "3(x + 1) = 6"),
         ("-1 < 2 x < 7", "-1 < 2x < 7"),
+        ("46%x = 88%(x + 79)", "0.46x = 0.88(x + 79)"),
+        (r"$2\mathrm{x} = \operatorname{sin}(1)$", "2x = sin(1)"),
+        ("y^{(4)} = y", "y'''' = y"),
+        ("x⁴ = 1", "x⁴ = 1"),
+        ("x = 2/3 ÷ 4/5", "x = (2/3)/(4/5)"),
+        ("x = 2/3 / 4/5", "x = (2/3)/(4/5)"),
+        ("12x^2 ÷ 3x = 4", "12x²/(3x) = 4"),
+        ("log(x + 1,100) = log(1,000)", "log₁₀₀(x + 1) = log(1000)"),
+        ("A = 1/2 bh for h", "A = (1/2)bh"),
+        ("v = u + at for t", "v = u + at"),
+        ("ax + by = c for y", "ax + by = c"),
+        ("difference + 3 = 5", "difference + 3 = 5"),
+        ("f(x) = 2x + 3, f(x) = 7", "2x + 3 = 7"),
         ("v^2 = 2as for a", "v² = 2as"),
     ],
 )
@@ -145,6 +186,23 @@ def test_how_things_are_read(text, read_as):
         ("2x + 3 = 11 (2)", "If this is a label"),
         ("f(x + 1) = 7", "Function notation"),
         ("sketch 2x + 3x", "the word 'sketch'"),
+        ("x+y=10,120x+80y=1000", "If this comma ends an equation"),
+        ("d/dx f(x)", "Function notation"),
+        ("d/dx sin(g(x))", "Function notation"),
+        ("integrate f(x) dx", "Function notation"),
+        ("Find the 0th derivative of x^2", "from 1 to 20"),
+        ("2x + 3 = 7 bruh", "the word 'bruh'"),
+        ("2x = 7 sing", "the word 'sing'"),
+        ("2 apples = 6", "the word 'apples'"),
+        ("banana - 3x = 6", "the word 'banana'"),
+        ("x = 1.5 x 10^3", "If this x means times"),
+        ("10 % 3", "per cent"),
+        ("det [[1, 2], [3]]", "not all of one length"),
+        ("sum_(k=1)^3 k + k^2", "Put brackets"),
+        ("sum_(i=1)^3 x_i", "Write x_i out"),
+        ("5000!", "too large"),
+        ("[" * 19000, "nested"),
+        ("the " * 4000, "more than 300 words"),
         ("x2 - 4 = 0", "x2 is ambiguous"),
         ("0,5x = 2", "point, not a comma"),
         ("x + y = z", "Which unknown is meant: x, y, z?"),

@@ -3,6 +3,7 @@
 import pytest
 
 from abacist.solver import is_bare_problem, shortcut, solve
+from tests.solver.oracle import read
 
 
 @pytest.mark.parametrize(
@@ -14,7 +15,7 @@ from abacist.solver import is_bare_problem, shortcut, solve
         ("solve 1.5 x 10^3", "1500"),
         ("Simplify -45/81", "-5/9"),
         ("Find the value of 2x when x = 3", "6"),
-        ("factor x^2 - 9", "(x - 3)(x + 3)"),
+        ("expand (x + 3)^2", "x² + 6x + 9"),
         ("Solve for x: 2x + 3 = 7 plz", "x = 2"),
         ("Solve 2x + 3 = 7 ok?", "x = 2"),
         ("If x + y = 5 and x - y = 1, what is x?", "x = 3"),
@@ -32,7 +33,7 @@ def test_a_whole_task_is_answered_as_asked(question, answer):
 
 
 def test_i_is_imaginary_beside_z():
-    assert set(shortcut("Solve z^2 = 2i for z").solutions) == {"1 + I", "-1 - I"}
+    assert {complex(read(text)) for text in shortcut("Solve z^2 = 2i for z").solutions} == {1 + 1j, -1 - 1j}
 
 
 @pytest.mark.parametrize(

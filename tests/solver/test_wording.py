@@ -71,6 +71,7 @@ READINGS = [
     ("Find the left-hand limit of |x|/x as x tends to 0", "limit", "lim(x→0⁻) |x|/x", {}),
     ("Use L’Hôpital’s rule to find lim x->0+ x ln x", "limit", "lim(x→0⁺) x·ln(x)", {}),
     ("Does the sequence a_n = 1/n converge?", "limit", "lim(n→∞) 1/n", {"number_set": "integer"}),
+    ("sum of x^2 for x from 1 to 30", "sum", "Σ_(x=1)^30 x²", {}),
     ("sum of 2i - 1 for i = 1 to 7", "sum", "Σ_(i=1)^7 (2i - 1)", {}),
     (r"Does the series converge? If so, find its sum. \sum_{n=0}^\infty 2^{-n}", "sum", "Σ_(n=0)^∞ 2^(-n)", {}),
     (r"Use the integral test on \sum 1/(n \ln n)", "converges", "Σ_(n=2)^∞ 1/(n·ln(n))", {"asks_absolute": False}),
@@ -144,7 +145,7 @@ Solve for x: 2x = 4 (A) 1 (B) 2
 
 ADDED_WORDS = """
 the it an be is please thanks ok plz hello banana graph largest not never only except half about approximately km kg mod
-why lol hmm bruh asap cat age sing tank cost pie pin xd Tom Hint 最大 大约
+why lol hmm bruh asap cat age sing tank pie pin xd Tom Hint 最大 大约
 """.split()  # noqa: SIM905
 
 
@@ -207,5 +208,5 @@ def test_a_refusal_points_at_the_word():
 def test_what_is_left_undone_is_noted():
     assert "not drawn" in solve("Solve 2x > 4 and graph the solution on a number line").notes[0]
     assert "another method" in solve("Solve by completing the square: x^2 = x").notes[0]
-    assert "Only real roots" in solve("Find all zeros of x^3 - 1").notes[0]
+    assert "Only real roots" in solve("Find all zeros of x^3 - 1").notes[-1]
     assert "takes no domain" in solve("factor x^2 + 1", domain="complex").error

@@ -84,7 +84,8 @@ def show(expr: Expr) -> str:
             limits = "_{}^{}".format(*map(_script, expr.limits)) if expr.limits else ""
             return f"∫{limits} {_bracketed(body, Add)} d{variable.name}"
         case Limit(body, variable, point, side):
-            return f"lim({variable.name}→{show(point)}{side.translate(_SIDES)}) {_bracketed(body, Add | Neg)}"
+            end = _bracketed(point, Expr) if side and "Pow" in point.kinds else show(point)
+            return f"lim({variable.name}→{end}{side.translate(_SIDES)}) {_bracketed(body, Add | Neg)}"
         case Sum(body, variable, first, last):
             return f"Σ_({variable.name}={show(first)})^{_script(last)} {_bracketed(body, Add | Neg)}"
         case Factorial(inner):

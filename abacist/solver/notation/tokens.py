@@ -113,8 +113,8 @@ class Tokenizer:
         text = self.source.text
         marks = set(re.findall(r"d([xyt])\b", text))
         self._has_differentials = bool(re.search(r"∫|\b[iI]nt", text)) or ("x" in marks and len(marks) > 1)
-        # Beside sin t, "cost" is cos t.
-        self._has_trig = bool(re.search(r"(?:sin|tan|sec) ?t\b|\bt\b|\bdt\b", text))
+        # Beside sin t or dt, "cost" is cos t.
+        self._has_trig = bool(re.search(r"(?:sin|tan|sec) ?t\b|dt\b", text))
         self._scan()
         return self.tokens
 

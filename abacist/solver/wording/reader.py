@@ -301,6 +301,8 @@ class _Reader:
             purpose, maths = "approach", maths[approach.end() :]
         elif following.senses.get("slot") == "to" and re.match(rf"{NAME}\s*=", text) and self.result.operators:
             purpose = "from"
+        elif following.senses.get("slot") == "from" and purpose == "for" and re.fullmatch(NAME, text):
+            purpose = "variable"
         elif following.senses.get("slot") == "in" and self._names_a_range(maths):
             return True
         elif purpose == "in" and text in _NUMBER_SETS:
@@ -323,7 +325,7 @@ class _Reader:
             self._detail(slot, purpose, maths)
             self.glued = purpose if purpose in ("approach", "to") else self.glued
             return True
-        if purpose in ("as", "in") and "substitute" in self.result.tasks:
+        if purpose in ("as", "in") and ("substitute" in self.result.tasks or "technique" in self.phrases[self.at - 2]):
             purpose = ""
         if purpose in ("as", "的") or (purpose == "in" and "=" not in text and "<" not in text):
             raise misplaced(slot.source)

@@ -26,10 +26,6 @@ def phrases_at(text: str, at: int) -> list[tuple[int, Senses]]:
     return found[::-1]
 
 
-def known_phrases() -> list[str]:
-    return [(" " if words[0].isascii() else "").join(words) for words in _vocabulary()[0]]
-
-
 @cache
 def _vocabulary() -> tuple[dict[tuple[str, ...], Senses], set[tuple[str, ...]]]:
     senses: dict[tuple[str, ...], Senses] = {}
