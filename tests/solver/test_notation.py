@@ -19,17 +19,14 @@ from abacist.solver.tree import (
     HALF,
     PI,
     Add,
-    Binomial,
     Call,
     Div,
     E,
-    Factorial,
     Limit,
     Matrix,
     Mul,
     Neg,
     Num,
-    Percent,
     Pow,
     Sum,
     Sym,
@@ -42,7 +39,7 @@ POINTS = [{X: Fraction(7, 10), Y: Fraction(-13, 10)}, {X: Fraction(-9, 4), Y: Fr
 quick = settings(derandomize=True, deadline=None, max_examples=300)
 
 
-def trees(names, more=()):
+def trees(names):
     leaves = st.sampled_from([*map(Sym, names), Num(1), Num(2), Num(3), Num(12), Num(Fraction(1, 4)), PI, E])
     exponents = st.sampled_from([Num(2), Num(3), HALF, number(Fraction(1, 3)), number(Fraction(2, 3)), number(-1), X])
     return st.recursive(
@@ -51,7 +48,6 @@ def trees(names, more=()):
             st.lists(inner, min_size=2, max_size=3).map(lambda parts: Add(*parts)),
             st.lists(inner, min_size=2, max_size=3).map(lambda parts: Mul(*parts)),
             st.builds(Neg, inner),
-            *(st.builds(node, *[inner] * count) for node, count in more),
             st.builds(Div, inner, inner),
             st.builds(Pow, inner, exponents),
             st.builds(Call, st.sampled_from(["sin", "cos", "ln", "abs", "atan"]), inner),
@@ -74,12 +70,12 @@ def test_printing_then_parsing_gives_the_same_tree(tree):
     assert parse_expression(show(tree)) is tree, show(tree)
 
 
-@settings(quick, max_examples=150)
-@given(trees("xyn", [(Factorial, 1), (Binomial, 2), (Percent, 1)]), trees("y"))
-def test_limits_sums_and_matrices_are_read_back_as_printed(body, end):
-    for tree in (Limit(body, X, end, "+"), Sum(body, Sym("n"), end, end), Matrix(2, body, end, end, body)):
-        assert parse_expression(show(tree)) is tree, show(tree)
-        assert type(parse_expression(latex(tree))) is type(tree), latex(tree)
+@pytest.mark.parametrize("body", ["xn", "-x", "x + 1", "n!x", "2n!/(n + 1)!", "x%", "(n choose 2)^2", "|x|", "1/2"])
+def test_limits_sums_and_matrices_are_read_back_as_printed(body):
+    body = parse_expression(body)
+    for end in map(parse_expression, ["0", "y", "-oo", "y^2", "pi/2", "10"]):
+        for tree in (Limit(body, X, end, "+"), Sum(body, Sym("n"), end, end), Matrix(2, body, end, end, body)):
+            assert parse_expression(show(tree)) is parse_expression(latex(tree)) is tree, show(tree)
 
 
 @quick

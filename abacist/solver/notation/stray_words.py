@@ -3,6 +3,7 @@
 A word may be the name of a quantity, as in `price * 1.2 = 60`, but only where the maths would be broken without it.
 """
 
+import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +16,8 @@ _STARTS_A_FACTOR = frozenset(
     ["NUMBER", "FRACTION", "NAME", "CONSTANT", "FUNC", "ROOT", "FRAC", "BINOM", "_OPEN", "_BAR", "MATRIX"]
 ) | {"DERIVE", "RATE", "DIFFERENTIAL", "_INTEGRAL", "LIMIT", "SUM"}
 _USUAL_PRODUCTS = frozenset(["bh", "lw", "lwh", "mgh", "mv", "gt", "kx", "rh", "rt"])
+_BRACKET = re.compile(r"_OPEN(?: (?!_OPEN|_CLOSE)\w+)* _CLOSE")
+_HEAD = re.compile(r"(?:LIMIT GROUP|(?:SUM GROUP|_INTEGRAL _SUB \w+) _POW \w+)$")
 _NOTHING = Token("", "", -1, -1)
 
 
@@ -45,7 +48,8 @@ def refuse_words(tokenizer: Tokenizer) -> None:
         if not letters or names.is_known(run.text.lower()):
             continue
         following, after = [*tokens[run.stop : run.stop + 2], _NOTHING, _NOTHING][:2]
-        place = _Place(tokens[run.start - 1] if run.start else _NOTHING, own[0].start, own[-1].end, following, after)
+        is_first = not run.start or _starts_body(tokens[max(0, run.start - 40) : run.start])
+        place = _Place(_NOTHING if is_first else tokens[run.start - 1], own[0].start, own[-1].end, following, after)
         if letters != [run.text]:
             if _is_stray_product(run.text, letters, place, uses):
                 raise source.error(f"I can't read the word {run.text!r}. For a product, write *", place.start)
@@ -53,6 +57,14 @@ def refuse_words(tokenizer: Tokenizer) -> None:
             raise source.error(f"I don't know a function called {run.text!r}. For a product, write *", place.start)
         elif _is_stray_name(run.text, place, uses):
             raise source.error(f"I can't read the word {run.text!r}", place.start)
+
+
+def _starts_body(before: list[Token]) -> bool:
+    """Whether these tokens end with the head of a limit, a sum or an integral, which is no factor."""
+    kinds = " ".join(token.kind for token in before)
+    while (shorter := _BRACKET.sub("GROUP", kinds)) != kinds:
+        kinds = shorter
+    return bool(_HEAD.search(kinds))
 
 
 def _is_stray_name(word: str, place: _Place, uses: Counter[str]) -> bool:
