@@ -4,6 +4,7 @@ They travel as a snapshot. Running the code again would not do: random numbers, 
 short come out otherwise the second time.
 """
 
+import re
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -146,7 +147,9 @@ class Notebook:
 
     def _open(self, code: str, cancellation: Cancellation) -> Session:
         self._session = session = self.sandbox.session(self.files, prelude=True)
-        session.expect(code)
+        called = set(re.findall(r"(\w+)\(", code))
+        used = [each for each in self.definitions if called.intersection(re.findall(r"(?m)^def (\w+)", each))]
+        session.expect("\n".join([code, *used, *self.blocks]))  # A template that isn't called costs no import.
         lost = session.restore(self._snapshot, cancellation=cancellation) if self._snapshot else ()
         if lost is None or any(session.run(block, cancellation=cancellation).state_lost for block in self.blocks):
             self._notices.append(_ALL_LOST)
@@ -164,7 +167,7 @@ class Notebook:
             snapshot = self._session.snapshot()
         if snapshot:
             self._snapshot, self._left_out, self._defined, self._is_changed = snapshot, snapshot.left_out, [], False
-        else:
+        if not (snapshot and self._session.has_state):
             self._end_session()
 
     def _end_session(self) -> None:

@@ -35,6 +35,8 @@ class _Reply(BaseModel):
 class _StateReply(BaseModel):
     lost: list[str]
     libraries: list[str] = []
+    is_spent: bool = False
+    """Whether variables were deleted to make room."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def read_outcome(exchange: Exchange, request: Request, settings: SandboxSettings
         return lost(result, *_why_it_stopped(cause, request, settings, ending["exit_code"]))
     try:
         if request.action != "run":
-            return Outcome(result, _snapshot(parcel))
+            return _with_snapshot(result, parcel)
         result = _with_reply(result, parcel, interrupted=cause is not None)
     except ValueError:
         return lost(result, *_why_it_stopped("garbled", request, settings))
@@ -92,14 +94,15 @@ def timeout_reason(request: Request) -> str:
     return f"Timeout: the block was stopped at its time limit of {request.seconds:g} s."
 
 
-def _snapshot(parcel: bytearray) -> Snapshot:
+def _with_snapshot(result: Result, parcel: bytearray) -> Outcome:
     start = parcel.index(b"\n") + 1
     reply = _StateReply.model_validate_json(parcel[:start])
     names = [name[:_MAX_NAME_CHARACTERS] for name in reply.lost if name != "_"]
     if len(names) > _MAX_NAMES:
         names[_MAX_NAMES - 1 :] = [f"{len(names) - _MAX_NAMES + 1} more"]
     libraries = [name[:_MAX_NAME_CHARACTERS] for name in reply.libraries[:1000]]
-    return Snapshot(bytes(memoryview(parcel)[start:]), tuple(libraries), tuple(names))
+    snapshot = Snapshot(bytes(memoryview(parcel)[start:]), tuple(libraries), tuple(names))
+    return Outcome(replace(result, state_lost=reply.is_spent), snapshot)
 
 
 def _why_it_stopped(

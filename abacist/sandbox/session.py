@@ -67,14 +67,17 @@ class Session:
             raise InputError(f"A block of code may have at most {MAX_CODE_CHARACTERS:,} characters.")
         details = {"code": code, "prelude": self._prelude, "last": last}
         request = Request("run", self._seconds(timeout), details, self._input(stdin))
-        return self._submit(request, code, cancellation, last).result
+        return self._submit(request, "" if self._expected else code, cancellation, last).result
 
     def expect(self, code: str) -> None:
-        """Name a block that will follow the first, so that the container has its libraries ready too."""
+        """Choose the libraries that the container has ready by this code, and not by the first block."""
         self._expected = code
 
     def snapshot(self) -> Snapshot | None:
-        """The variables and files as they are now. None if there are none, or if they were lost in the attempt."""
+        """The variables and files as they are now. None if there are none, or if they were lost in the attempt.
+
+        A session whose memory is nearly full gives up its largest variables for it, and has no state afterwards.
+        """
         if not self.has_state:
             return None
         return self._submit(Request("snapshot", _SNAPSHOT_SECONDS, {"limit": snapshot_limit(self._settings)})).snapshot

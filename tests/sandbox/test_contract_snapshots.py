@@ -108,6 +108,12 @@ def test_the_largest_are_left_out_first(sandbox):
     assert restored(sandbox, snapshot, "len(b) >> 20, b is same, c")[1].value == "(30, True, 1)"
 
 
+@pytest.mark.parametrize("big", ["b'x' * (190 * 2**20)", "[str(n) for n in range(2_500_000)]"])
+def test_a_session_that_is_nearly_out_of_memory_keeps_what_is_small(sandbox, big):
+    snapshot = snapshot_of(sandbox, "import sympy\nsmall = 7", f"big = {big}")
+    assert (snapshot.left_out, restored(sandbox, snapshot, "small")[1].value) == (("big",), "7")
+
+
 def test_a_value_that_fails_to_load_takes_no_other_with_it(sandbox):
     code = "a = ['a']\nclass Odd(Exception):\n    def __init__(self, one): pass\nodd = Odd(one=1)\nb = ['b', a]"
     lost, result = restored(sandbox, snapshot_of(sandbox, code), "a, b")

@@ -28,7 +28,7 @@ class Child:
                 os.dup2(their_stdout, 1)
                 os.dup2(their_stderr, 2)
                 confinement.enter()
-                kernel.Kernel(*theirs, output_limit).serve()
+                kernel.Kernel(*theirs, output_limit, confinement).serve()
             finally:
                 os._exit(1)  # never back into the supervisor's code
         for descriptor in theirs:

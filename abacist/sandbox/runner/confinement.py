@@ -56,6 +56,10 @@ class Confinement:
     def killed_for_memory(self) -> bool:
         return False
 
+    def usable_address_space(self) -> int | None:
+        """Called in a session: how far it could grow before it is killed for memory, if it ever would be."""
+        return None
+
     def is_starved(self) -> bool:
         """Whether memory has run out in all but name."""
         return False

@@ -44,7 +44,7 @@ class Container(Confinement):
         status = _table(Path("/proc/self/status"))
         quota, _, period = _read("cpu.max", "cpu/cpu.cfs_quota_us").partition(" ")
         microseconds, period = _number(quota), period or _read("cpu/cpu.cfs_period_us")
-        memory, with_swap = _number(_read("memory.max", "memory/memory.limit_in_bytes")), None
+        memory, with_swap = _memory_limit(), None
         if swap := _read("memory.swap.max", "memory/memory.memsw.limit_in_bytes"):
             with_swap = _number(swap) if not (_CGROUP / "memory.swap.max").exists() else _sum(memory, _number(swap))
         disk = os.statvfs("/tmp")
@@ -95,6 +95,14 @@ class Container(Confinement):
 
     def _count_oom_kills(self) -> int:
         return _counters(self.memory_events).get(b"oom_kill", 0)
+
+    def usable_address_space(self) -> int | None:
+        if not (limit := _memory_limit()):
+            return None
+        with _control_file("memory.stat", "memory/memory.stat").open() as file:
+            use = _counters(file.fileno())
+        taken = use.get(b"anon", use.get(b"rss", 0)) + use.get(b"shmem", 0)
+        return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + limit - taken
 
     def is_starved(self) -> bool:
         """Before it kills, Linux evicts Python's own code and reads it back again and again, which can last minutes."""
@@ -165,6 +173,10 @@ def _read(*names: str) -> str:
 
 def _open(*names: str) -> int:
     return os.open(_control_file(*names), os.O_RDONLY)
+
+
+def _memory_limit() -> int | None:
+    return _number(_read("memory.max", "memory/memory.limit_in_bytes"))
 
 
 def _counters(descriptor: int) -> dict[bytes, int]:

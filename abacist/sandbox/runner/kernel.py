@@ -19,9 +19,11 @@ from typing import Any, NoReturn
 
 from . import protocol
 from .clock import clock
+from .confinement import Confinement
 from .files import Outgoing, WorkFolder, copy_bytes
 from .notebook import Notebook, interrupt
 from .protocol import HEADER
+from .room import failing_softly, make_room
 from .script import flush_files
 
 _RESERVE_BYTES = 4 * 2**20
@@ -29,7 +31,10 @@ _RESERVE_DESCRIPTORS = 12
 
 
 class Kernel:
-    def __init__(self, requests: int, replies: int, stdout: int, stderr: int, output_limit: int) -> None:
+    def __init__(
+        self, requests: int, replies: int, stdout: int, stderr: int, output_limit: int, confinement: Confinement
+    ) -> None:
+        self.confinement = confinement
         self.requests = io.BufferedReader(io.FileIO(requests))
         self.replies, self.stdout, self.stderr = replies, stdout, stderr
         self.pid = getpid()
@@ -107,13 +112,15 @@ class Kernel:
             dup2(nothing.fileno(), 0)
 
     def _snapshot(self, request: dict[str, Any]) -> tuple[dict[str, Any], list[Outgoing]]:
-        from .snapshot import Taking
+        with failing_softly(self.confinement.usable_address_space()):
+            deleted = make_room(self.notebook.namespace)
+            from .snapshot import Taking
 
-        flush_files()
-        taking = Taking(self.notebook, self.folder, request["limit"])
-        parts = taking.parts()
+            flush_files()
+            taking = Taking(self.notebook, self.folder, request["limit"])
+            parts = taking.parts()
         packages = {".".join(name.split(".")[:2]) for name in taking.modules}
-        return {"lost": taking.lost, "libraries": sorted(packages)}, parts
+        return {"lost": deleted + taking.lost, "libraries": sorted(packages), "is_spent": bool(deleted)}, parts
 
     def _restore(self, request: dict[str, Any]) -> tuple[dict[str, Any], list[Outgoing]]:
         from .snapshot import restore
