@@ -137,6 +137,7 @@ def _irreducible_pieces(terms: Terms) -> tuple[Rational, list[Terms]]:
     if len(generators) == 1:
         pieces = _factor_dense([table.get((k,), 0) for k in range(degree, -1, -1)])
         return 1, [terms_of(from_dense(piece, generators[0])) for piece in pieces]
+    tables: list[dict[tuple[int, ...], Rational]]
     if len(generators) == 2 and all(sum(row) == degree for row in table):  # x² - xy - 6y² factors as x² - x - 6 does
         pieces = _factor_dense([table.get((k, degree - k), 0) for k in range(degree, -1, -1)])
         sign, tables = 1, [{(len(p) - 1 - k, k): value for k, value in enumerate(p)} for p in pieces]

@@ -41,7 +41,7 @@ from abacist.solver.tree import (
 def why_undefined(expr: Expr, is_complex: bool) -> Reason | None:
     """Why it has no value for any values of its letters, if that is plain. The square root of a negative has one."""
     for node in reversed(list(walk(expr))):  # inner parts first
-        with suppress(TooLargeError):
+        with suppress(TooLargeError, UndefinedError):  # a part that is too small to tell from zero decides nothing
             if isinstance(node, Div) and _is_zero(node.bottom):
                 if node.bottom is ZERO:
                     return say("Division by zero is undefined")
@@ -52,7 +52,10 @@ def why_undefined(expr: Expr, is_complex: bool) -> Reason | None:
 
 
 def _is_zero(expr: Expr) -> bool:
-    return expand(expr) is ZERO if expr.symbols else not accurate_value(expr, complex_allowed=True)
+    if expr.symbols:
+        return expand(expr) is ZERO
+    point = Point(complex_allowed=True)
+    return not point.value(expr) and (not point.is_blurred or expand(expr) is ZERO)
 
 
 def _why_not(node: Expr, is_complex: bool) -> Reason | None:

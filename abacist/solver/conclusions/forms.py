@@ -7,7 +7,7 @@ from abacist.solver.algebra.factoring import factorise, is_irreducible
 from abacist.solver.algebra.integers import LARGEST_KNOWN_PRIME, content, prime_powers
 from abacist.solver.algebra.normal import rational, terms_of
 from abacist.solver.algebra.polynomials import degree_in, is_rational_in
-from abacist.solver.algebra.precise import accurate_value, constant_value, equal, inexact
+from abacist.solver.algebra.precise import Point, constant_value, equal, inexact
 from abacist.solver.algebra.written import Masks, base_and_exponent, term_of
 from abacist.solver.analysis.samples import plain_points
 from abacist.solver.equivalence import equivalent
@@ -67,7 +67,9 @@ def _is_unevaluated(node: Expr) -> bool:
 
 def rational_value(expr: Expr) -> Fraction | None:
     """The value of a constant, if to a hundred digits it is a fraction with a small denominator."""
-    value = accurate_value(expr, complex_allowed=True)
+    value = (point := Point(complex_allowed=True)).value(expr)
+    if point.is_blurred:  # 1 + e^-1000 is not 1
+        return None
     if isinstance(value, int | Fraction):
         return Fraction(value)
     if value.imag or not 1e-9 < abs(value) < 1e30:

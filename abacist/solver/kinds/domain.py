@@ -24,9 +24,11 @@ from abacist.solver.state import Case, Reason, say
 from abacist.solver.tree import (
     LOGS,
     ZERO,
+    Binomial,
     Call,
     Div,
     Expr,
+    Factorial,
     Pow,
     Relation,
     Sym,
@@ -52,8 +54,8 @@ class Domain(Kind):
         sets = [_as_set(piece) for piece in conclusion.pieces]
         solutions = [f"Union({', '.join(sets)})"] if len(sets) > 1 else sets
         written = super().write(problem, conclusion)
-        answers = (in_intervals(Writer(problem, as_latex), conclusion.pieces) for as_latex in (False, True))
-        return Written(solutions, [" ∪ ".join(written.decimals)] if sets else [], *answers, "")
+        text, tex = (in_intervals(Writer(problem, as_latex), conclusion.pieces) for as_latex in (False, True))
+        return Written(solutions, [" ∪ ".join(written.decimals)] if sets else [], text, tex, "")
 
 
 def definition(writer: Writer) -> str:
@@ -142,6 +144,8 @@ def conclude_domain(problem: Problem, solved: Callable[[Problem], Conclusion]) -
     relations = tuple(relation for _, relation in requirements)
     if any(relation.symbols != {x} for relation in (*restrictions(problem.expression), *problem.interval)):
         raise InconclusiveError("the domain depends on the other letters")
+    if any(_is_a_matter_of_convention(node) for node in walk(problem.expression) if node.symbols):
+        raise InconclusiveError("the domain of a factorial, or of a power 0, is a matter of convention")
     if why := why_undefined(problem.expression, is_complex=False):
         return Conclusion([], [Step("undefined", Writer(problem).reason(why), "the empty set", r"\emptyset")])
     whole = Problem("equations", (relations,), (x,), interval=problem.interval)
@@ -167,6 +171,10 @@ def conclude_domain(problem: Problem, solved: Callable[[Problem], Conclusion]) -
     words += ", within the given interval" if problem.interval else ""
     steps.append(Step("intervals", words, *(in_intervals(Writer(problem, tex), pieces) for tex in (False, True))))
     return Conclusion(pieces, steps)
+
+
+def _is_a_matter_of_convention(node: Expr) -> bool:
+    return isinstance(node, Factorial | Binomial) or (isinstance(node, Pow) and literal(node.exponent) == 0)
 
 
 def _ends(piece: Piece) -> list[Expr]:

@@ -13,6 +13,7 @@ from abacist.solver.tree import Expr
 
 class Expanding(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:expand_by_sympy"}
+    task = "expand"
     form = "multiplied out"
 
     def goal(self, problem: Problem) -> Goal:

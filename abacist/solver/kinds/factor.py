@@ -10,23 +10,27 @@ from abacist.solver.kinds.rewriting import Rewriting
 from abacist.solver.problem import Problem
 from abacist.solver.rules.expressions.base import Goal
 from abacist.solver.rules.expressions.goals import FACTOR, PRIME_FACTORS
-from abacist.solver.tree import Add, Expr, Pow, TooLargeError, literal, walk
+from abacist.solver.tree import Add, Expr, Pow, TooLargeError, literal, magnitude, walk
 
 MAX_DEGREE, MAX_DIGITS = 120, 26
 
 
 class Factoring(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:factor_by_sympy"}
+    task = "factor"
     form = "factored as far as whole numbers and fractions allow"
 
     def by_steps(self, problem: Problem, find: Finder) -> Conclusion:
         expr = problem.expression
         sums = (node for node in walk(expr) if isinstance(node, Add))
         if any(
-            abs(literal(part.exponent) or 0) > MAX_DEGREE for s in sums for part in walk(s) if isinstance(part, Pow)
+            magnitude(literal(part.exponent) or 0) > MAX_DEGREE
+            for s in sums
+            for part in walk(s)
+            if isinstance(part, Pow)
         ):
             raise TooLargeError(f"a polynomial to factor may have degree {MAX_DEGREE} at most")
-        if _is_whole_number(problem) and abs(literal(expr) or 0) >= 10**MAX_DIGITS:
+        if _is_whole_number(problem) and magnitude(literal(expr) or 0) >= 10**MAX_DIGITS:
             raise TooLargeError(f"a number to factor may have {MAX_DIGITS} digits at most")
         return super().by_steps(problem, find)
 

@@ -21,7 +21,7 @@ from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.narration import Writer, step, steps_of
 from abacist.solver.notation.real_roots import with_real_roots
 from abacist.solver.notation.sympy_syntax import sympy_text
-from abacist.solver.problem import Problem
+from abacist.solver.problem import Problem, Task
 from abacist.solver.rules.expressions.base import Goal, offers, worked
 from abacist.solver.solution import Step
 from abacist.solver.state import Case, say
@@ -42,6 +42,7 @@ class Rewriting(Kind):
     fallbacks: ClassVar[Mapping[str, str]] = {}
     growth = 20
     refuses_large = True
+    task: ClassVar[Task]
     form: ClassVar[str]  # to end the sentence "It is already …"
 
     def goal(self, problem: Problem) -> Goal:
@@ -88,10 +89,6 @@ class Rewriting(Kind):
         inner = replace(problem, kind=self.task, clauses=((expr,),))
         working = find(inner)
         return working.end[0].lines[0], steps_of(inner, working)
-
-    @property
-    def task(self) -> str:
-        return type(self).__module__.rpartition(".")[2]
 
     def conclude(self, problem: Problem, answer: Expr, checks_form: bool = True) -> Conclusion:
         """Raises `InconclusiveError` unless the answer equals the problem, and has the form that was asked for."""

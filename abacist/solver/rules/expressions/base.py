@@ -135,7 +135,8 @@ def _pending(node: Expr, phase: Phase, setting: Setting) -> tuple[Match, ...]:
 
 def _first_match(node: Expr, phase: Phase, setting: Setting) -> tuple[Match, ...]:
     check_time()
-    for each in _rules_for(type(node), phase):
+    kind: Any = type(node)
+    for each in _rules_for(kind, phase):
         if (lines := tuple(each.lines(node, setting))) and lines[-1][1] is not node:
             return (Match(each, node, lines),)
     return ()

@@ -30,7 +30,7 @@ from abacist.solver.tree import (
     Pow,
     addends,
     literal,
-    negated,
+    magnitude,
     product,
     ratio,
     total,
@@ -196,7 +196,7 @@ def factor_and_cancel(node: Div, setting: Setting) -> Rewrites:
     }
     value = ratio(above.coefficient, below.coefficient)
     is_whole = above.coefficient.denominator == below.coefficient.denominator == 1
-    number = abs(below.coefficient) // value.denominator if is_whole else 1
+    number = magnitude(below.coefficient) // value.denominator if is_whole else 1
     if not shared and number == 1 and (is_whole or setting.in_decimals):
         return
     factored = Div(*(_in_factors(side) for side in (above, below)))
@@ -236,12 +236,14 @@ def _with_number_out(expr: Expr) -> Factors:
 @rewriting({"divide (10x^2 - 5x - 2)/(5x)": "10x²/(5x) - 5x/(5x) - 2/(5x)"})
 def split_fraction(node: Div, setting: Setting) -> Rewrites:
     if isinstance(node.top, Add) and not any(isinstance(base, Add) for base in factors_of(node.bottom).powers):
-        parts = (negated(t.inner / node.bottom) if isinstance(t, Neg) else t / node.bottom for t in node.top.children)
-        yield say("Divide each term by {}", node.bottom), Add(*parts)
+        yield say("Divide each term by {}", node.bottom), _term_by_term(node)
+
+
+def _term_by_term(node: Div) -> Expr:
+    return Add(*(-(t.inner / node.bottom) if isinstance(t, Neg) else t / node.bottom for t in node.top.children))
 
 
 @rewriting({"evaluate (3 + 4i)/5": "3/5 + 4i/5"})
 def standard_complex_form(node: Div, setting: Setting) -> Rewrites:
-    if "i" in node.kinds and not node.symbols and literal(node.bottom):
-        for _, line in split_fraction.lines(node, setting):
-            yield say("Write it in the form a + bi"), line
+    if "i" in node.kinds and not node.symbols and literal(node.bottom) and isinstance(node.top, Add):
+        yield say("Write it in the form a + bi"), _term_by_term(node)

@@ -1,6 +1,6 @@
 """The laws of logarithms, both ways. Expanding takes each new argument to be positive, and the answer says so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from abacist.solver.algebra.integers import exact_log, prime_powers, simplest_base, whole_power
 from abacist.solver.algebra.normal import tidy
@@ -14,7 +14,7 @@ from abacist.solver.algebra.written import (
     written,
 )
 from abacist.solver.expression_focus import Setting
-from abacist.solver.rules.expressions.base import Rewrites, rewriting
+from abacist.solver.rules.expressions.base import Rewrite, Rewrites, rewriting
 from abacist.solver.state import say
 from abacist.solver.tree import (
     LOGS,
@@ -128,7 +128,7 @@ def joined_argument(multiples: Sequence[tuple[Expr, Call]]) -> Expr:
     return Term(1, *(tuple(power for sign, power in powers if sign == side) for side in (1, -1))).tree()
 
 
-def _condensed(multiples: list[tuple[Expr, Call]]) -> Rewrites:
+def _condensed(multiples: list[tuple[Expr, Call]]) -> Iterator[Rewrite]:
     signs = [term_of(times).sign for times, _ in multiples]
     if any(literal(times) not in (1, -1) for times, _ in multiples):
         logs = [_of(call, _power(call.argument, times)) for times, call in multiples]

@@ -36,6 +36,7 @@ from abacist.solver.tree import (
     Num,
     Pow,
     literal,
+    magnitude,
     negated,
     number,
     product,
@@ -166,7 +167,7 @@ def cancel(node: Div, setting: Setting) -> Rewrites:
         is_plain = all(above.powers[base] == below.powers[base] == 1 for base in shared)
         yield say("Cancel the common factors" if is_plain else words + " of like bases"), result
     elif not is_reduced:
-        common = abs(below.coefficient) // found.coefficient.denominator
+        common = magnitude(below.coefficient) // found.coefficient.denominator
         if "Div" in value.kinds and _is_whole(above) and _is_whole(below):
             yield say("Divide the numerator and the denominator by {}", Num(common)), result
         else:

@@ -147,7 +147,9 @@ def take_out_of_root(node: Pow, setting: Setting) -> Rewrites:
     rest = written(inside)
     if isinstance(node.base, Add) and len(inside.powers) + (inside.coefficient != 1) > 1:
         rest = in_descending_order(addends(multiplied_out(rest)))
-    needs_bars = [b for b, k in outside.powers.items() if not index % 2 and k % 2 and not setting.is_non_negative(b)]
+    needs_bars = [
+        b for b, k in outside.powers.items() if not index % 2 and _is_odd(k) and not setting.is_non_negative(b)
+    ]
     taken = Factors(
         outside.coefficient, {Call("abs", b) if b in needs_bars else b: k for b, k in outside.powers.items()}
     )
@@ -162,6 +164,10 @@ def take_out_of_root(node: Pow, setting: Setting) -> Rewrites:
         yield say(f"Split off the largest perfect {_name(index)}"), root(Mul(perfect, rest), index)
         sign, top, bottom = term_of(written(taken))
         yield say(f"Take its root{why}"), Term(sign, (*top, root(rest, index)), bottom).tree()
+
+
+def _is_odd(exponent: Exponent) -> bool:
+    return isinstance(exponent, int) and bool(exponent % 2)
 
 
 def _split_powers(found: Factors, index: int) -> tuple[Factors, Factors]:
@@ -216,6 +222,7 @@ def rationalise(node: Div, setting: Setting) -> Rewrites:
     sign, top, bottom = term_of(node)
     for factor in bottom:
         rest = tuple(other for other in bottom if other is not factor)
+        times: Expr
         if factor is IMAGINARY:
             times, below = IMAGINARY, negated(ONE)
         elif (index := _index(factor, setting)) and (setting.rationalises or not factor.symbols):
@@ -233,14 +240,15 @@ def rationalise(node: Div, setting: Setting) -> Rewrites:
 def _completion(radicand: Expr, index: int, setting: Setting) -> tuple[Expr, Expr] | None:
     """The root that makes a root rational, and their product."""
     found = factors_of(radicand)
-    if found.coefficient.denominator > 1 or not all(isinstance(k, int) and k > 0 for k in found.powers.values()):
+    powers = {base: k for base, k in found.powers.items() if isinstance(k, int) and k > 0}
+    if found.coefficient.denominator > 1 or len(powers) < len(found.powers):
         return None
     if index == 2:
         return root(radicand, 2), radicand
     if found.coefficient < 0 or not (index % 2 or all(map(setting.is_non_negative, found.powers))):
         return None
     missing = math.prod(whole_power(prime, -k % index) for prime, k in prime_powers(found.coefficient).items())
-    times = written(Factors(missing, {base: -k % index for base, k in found.powers.items() if k % index}))
+    times = written(Factors(missing, {base: -k % index for base, k in powers.items() if k % index}))
     return root(times, index), written(_split_powers(factors_of(radicand * times), index)[0])
 
 
