@@ -1,13 +1,13 @@
 """The agent that users hold: a model, a sandbox and settings, shared by any number of questions."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from abacist.agent.context import Context
 from abacist.agent.conversation import Conversation, FileLike, MessageLike
 from abacist.agent.keeping import template_from
 from abacist.agent.scorers import Scorer, find_scorer
-from abacist.agent.settings import AgentSettings
+from abacist.agent.settings import AgentOptions, AgentSettings
 from abacist.agent.steps import Answer
 from abacist.agent.stream import Stream
 from abacist.agent.tools import Toolbox
@@ -35,11 +35,11 @@ class Agent:
         scorer: str | Scorer | None = None,
         tools: str | Iterable[Callable[..., object]] | None = None,
         own_templates: TemplateStore | Iterable[Template] | None = None,
-        **settings: Any,
+        **settings: Unpack[AgentOptions],
     ) -> None:
         named = {"model": model, "scorer": scorer, "tools": tools}
-        settings |= {key: name for key, name in named.items() if isinstance(name, str)}
-        self.settings = AgentSettings(**settings)
+        names: dict[str, Any] = {key: name for key, name in named.items() if isinstance(name, str)}
+        self.settings = AgentSettings(**names | dict(settings))
         self._owns_sandbox = not isinstance(sandbox, Sandbox)
         self.context = Context(
             settings=self.settings,

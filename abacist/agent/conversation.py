@@ -41,7 +41,7 @@ class Conversation:
         return self.stream(question).answer()
 
     def stream(self, question: str, *, last: bool = False) -> Stream:
-        """With `last`, the conversation closes when the stream ends."""
+        """With `last`, no question will follow, so the variables are dropped when the stream ends."""
         _check(question)
         cancellation = Cancellation()
         return Stream(self._recorded(self._answer(question.strip(), cancellation), last), cancellation)
@@ -68,7 +68,7 @@ class Conversation:
                     yield step
         finally:
             if last:
-                self.close()
+                self.notebook.discard()
         assert isinstance(step, Answer)
         yield replace(step, steps=tuple(kept), seconds=round(time.monotonic() - started, 3))
 

@@ -32,7 +32,7 @@ class Candidate:
     def code(self) -> tuple[str, ...]:
         """The blocks of Python that ran without error."""
         pairs = itertools.pairwise(self.steps)
-        return tuple(a.code for a, b in pairs if type(a) is Code and isinstance(b, Ran) and b.status == "ok")
+        return tuple(a.code for a, b in pairs if isinstance(a, Code) and isinstance(b, Ran) and b.status == "ok")
 
     @property
     def programs(self) -> list[str]:

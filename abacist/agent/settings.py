@@ -1,11 +1,11 @@
 """How the model goes about a question, and what it may spend."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypedDict
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 
-from abacist.models.settings import ModelSettings
+from abacist.models.settings import ModelSettings, Precision
 
 Mode = Literal["auto", "text", "code"]
 Route = Literal["text", "code", "solve", "sql"]
@@ -39,3 +39,36 @@ class AgentSettings(ModelSettings):
     def strategy_for(self, is_embedded: bool) -> Strategy:
         """An endpoint's tokens cost money. Text mode is the model alone, which is what a baseline needs."""
         return self.strategy or ("crosscheck" if is_embedded and self.mode != "text" else "single")
+
+
+class AgentOptions(TypedDict, total=False):
+    """The same settings as keywords, for a type checker. `Agent` names `model`, `tools` and `scorer` itself."""
+
+    think: bool
+    temperature: float | None
+    top_p: float | None
+    seed: int
+    max_tokens: int | None
+    context_tokens: int | None
+    base_url: str | None
+    model_key: str | SecretStr | None
+    api: Literal["auto", "chat", "responses"]
+    tool_format: Literal["auto", "native", "tags"]
+    reasoning_effort: str | None
+    extra_body: dict[str, Any]
+    extra_headers: dict[str, str]
+    engine: Literal["auto", "llama", "torch"]
+    precision: Precision
+    threads: int | None
+    mode: Mode
+    prompts: str | Path | None
+    encoding: str
+    templates: bool
+    router: bool
+    router_weights: str | Path | None
+    route: Route | None
+    max_steps: int
+    max_seconds: float
+    strategy: Strategy | None
+    samples: int
+    rounds: int

@@ -13,52 +13,51 @@ Status = Literal["answered", "no_answer", "budget", "error"]
 Verdict = Literal["exact", "confirmed", "disputed", "unconfirmed"]
 
 
-class Step:
-    kind: ClassVar[str]
-
+class _Step:
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": self.kind} | asdict(self)  # type: ignore[call-overload]
+        return {"kind": self.kind} | asdict(self)  # type: ignore[attr-defined, call-overload]
 
 
 @dataclass(frozen=True)
-class Delta(Step):
+class Delta(_Step):
     """A piece of a reply, as it is written. The whole follows as a step of the kind named in `part`."""
 
-    kind = "delta"
+    kind: ClassVar[Literal["delta"]] = "delta"
     text: str
     part: Literal["text", "thinking", "code"] = "text"
 
 
 @dataclass(frozen=True)
-class Thinking(Step):
-    kind = "thinking"
+class Thinking(_Step):
+    kind: ClassVar[Literal["thinking"]] = "thinking"
     text: str
 
 
 @dataclass(frozen=True)
-class Text(Step):
-    kind = "text"
+class Text(_Step):
+    kind: ClassVar[Literal["text"]] = "text"
     text: str
 
 
 @dataclass(frozen=True)
-class Code(Step):
-    kind = "code"
+class Code(_Step):
+    kind: ClassVar[Literal["code"]] = "code"
     language: ClassVar[str] = "python"
     code: str
 
 
 @dataclass(frozen=True)
-class Query(Code):
-    kind = "sql"
-    language = "sql"
+class Query(_Step):
+    kind: ClassVar[Literal["sql"]] = "sql"
+    language: ClassVar[str] = "sql"
+    code: str
 
 
 @dataclass(frozen=True)
-class Ran(Result, Step):
+class Ran(Result, _Step):
     """The result of the `Code` or `Query` step before it."""
 
-    kind = "result"
+    kind: ClassVar[Literal["result"]] = "result"
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -69,8 +68,8 @@ class Ran(Result, Step):
 
 
 @dataclass(frozen=True)
-class Solved(Step):
-    kind = "solve"
+class Solved(_Step):
+    kind: ClassVar[Literal["solve"]] = "solve"
     problem: str
     solution: Solution
 
@@ -79,10 +78,10 @@ class Solved(Step):
 
 
 @dataclass(frozen=True)
-class Checked(Step):
+class Checked(_Step):
     """The user's own working, judged line by line."""
 
-    kind = "check"
+    kind: ClassVar[Literal["check"]] = "check"
     report: CheckedWorking
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,10 +89,10 @@ class Checked(Step):
 
 
 @dataclass(frozen=True)
-class Called(Step):
+class Called(_Step):
     """A call of Wolfram|Alpha, or of a tool of the user's own."""
 
-    kind = "tool"
+    kind: ClassVar[Literal["tool"]] = "tool"
     tool: str
     input: str
     output: str
@@ -101,18 +100,24 @@ class Called(Step):
 
 
 @dataclass(frozen=True)
-class Note(Step):
-    """Something that Abacist itself decided, such as to ask for a calculation or to stop at a budget."""
+class Remark(_Step):
+    """What Abacist itself says, as opposed to the model."""
 
-    kind = "note"
     text: str
 
 
 @dataclass(frozen=True)
-class Routed(Note):
+class Note(Remark):
+    """Something that it decided, such as to ask for a calculation or to stop at a budget."""
+
+    kind: ClassVar[Literal["note"]] = "note"
+
+
+@dataclass(frozen=True)
+class Routed(Remark):
     """Which tool the question calls for. With no `choice`, the model chooses."""
 
-    kind = "route"
+    kind: ClassVar[Literal["route"]] = "route"
     choice: str | None
     by: Literal["router", "user"]
     confidence: float
@@ -128,10 +133,10 @@ class Routed(Note):
 
 
 @dataclass(frozen=True)
-class Offered(Note):
+class Offered(Remark):
     """The templates that the model may call."""
 
-    kind = "templates"
+    kind: ClassVar[Literal["templates"]] = "templates"
     names: tuple[str, ...]
 
     @classmethod
@@ -141,23 +146,23 @@ class Offered(Note):
 
 
 @dataclass(frozen=True)
-class Tables(Note):
+class Tables(Remark):
     """How the files were read as tables, with anything that was left out or can't be read."""
 
-    kind = "tables"
+    kind: ClassVar[Literal["tables"]] = "tables"
 
 
 @dataclass(frozen=True)
-class Critique(Step):
-    kind = "critique"
+class Critique(_Step):
+    kind: ClassVar[Literal["critique"]] = "critique"
     text: str
 
 
 @dataclass(frozen=True)
-class Votes(Step):
+class Votes(_Step):
     """How the samples of `vote` fell. `agreement` is the winner's share of those that were finished."""
 
-    kind = "votes"
+    kind: ClassVar[Literal["votes"]] = "votes"
     tally: dict[str, int]
     samples: int
     agreement: float
@@ -195,16 +200,16 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Answer(Step):
+class Answer(_Step):
     """The last step of every stream."""
 
-    kind = "answer"
+    kind: ClassVar[Literal["answer"]] = "answer"
     status: Status
     answer: str | None = None
     """The short final answer, such as `24.89%`."""
     text: str = ""
     """The model's closing words."""
-    steps: tuple[Step, ...] = ()
+    steps: "tuple[Step, ...]" = ()
     """All that came before, without the deltas."""
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
@@ -244,3 +249,10 @@ class Answer(Step):
             "messages": [message.to_dict() for message in self.messages],
             "tools": [tool.to_dict() for tool in self.tools],
         }
+
+
+Step = (
+    Delta | Thinking | Text | Code | Query | Ran | Solved | Checked | Called
+    | Note | Routed | Offered | Tables | Critique | Votes | Answer
+)  # fmt: skip
+"""A union, so that a type checker can tell them apart by `kind`."""

@@ -14,8 +14,9 @@ from abacist.agent.steps import (
     Code,
     Critique,
     Delta,
-    Note,
+    Query,
     Ran,
+    Remark,
     Solved,
     Step,
     Text,
@@ -63,7 +64,7 @@ class _View:
                 show_line(text)
             case Thinking(text):
                 show_line(text, "dim italic")
-            case Code(code):
+            case Code(code) | Query(code):
                 out.print(_highlighted(code, step.language), soft_wrap=False)
             case Called(tool, text, output, status):
                 show_line(f"{tool}: {text}", "cyan")
@@ -76,7 +77,7 @@ class _View:
                 show_solution(solution)
             case Checked(report):
                 show_line(report.text)
-            case Note(text):
+            case Remark(text):
                 show_line(f"· {text}", "yellow")
             case Critique(text):
                 show_line(f"Critique: {text}", "magenta")

@@ -3,7 +3,21 @@
 import re
 
 from abacist.agent.shortcut import working
-from abacist.agent.steps import Answer, Called, Checked, Code, Critique, Delta, Note, Ran, Solved, Step, Text, Votes
+from abacist.agent.steps import (
+    Answer,
+    Called,
+    Checked,
+    Code,
+    Critique,
+    Delta,
+    Query,
+    Ran,
+    Remark,
+    Solved,
+    Step,
+    Text,
+    Votes,
+)
 from abacist.agent.transcript import cut_middle
 from abacist.sandbox import File, Result
 
@@ -46,7 +60,7 @@ class Narrator:
 
     def _describe(self, step: Step) -> str:
         match step:
-            case Code(code):
+            case Code(code) | Query(code):
                 return fenced(code, step.language)
             case Called(tool, text, output):
                 return fenced(text, tool.lower()) + "\n\n" + fenced(output, "output")
@@ -57,7 +71,7 @@ class Narrator:
                 return fenced(working(solution), "text")
             case Checked(report):
                 return fenced(report.text, "text")
-            case Note() | Critique() | Votes():
+            case Remark() | Critique() | Votes():
                 return "> " + remark(step).replace("\n", "\n> ")
             case Answer():
                 # Programs read the end of a reply, so the closing words are said again after a verdict.
@@ -68,7 +82,7 @@ class Narrator:
         return ""
 
 
-def remark(step: Note | Critique | Votes) -> str:
+def remark(step: Remark | Critique | Votes) -> str:
     if isinstance(step, Votes):
         counts = "; ".join(f"{count} for {answer}" for answer, count in step.tally.items()) or "none"
         return f"Votes of {step.samples} samples: {counts}."

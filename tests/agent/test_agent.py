@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from abacist import Agent
+from abacist.agent.settings import AgentOptions, AgentSettings
 from abacist.errors import ContextOverflowError, InputError, ModelError
 from abacist.models import Finish, Piece
 from abacist.sandbox import File
@@ -237,3 +238,7 @@ def test_a_prompt_can_be_replaced(make, tmp_path):
     (tmp_path / "System.md").write_text("{% if %}")
     with pytest.raises(InputError, match=r"System\.md"):
         make(DONE, prompts=tmp_path)[0].ask("Well?")
+
+
+def test_every_setting_is_a_typed_keyword():
+    assert {*AgentOptions.__annotations__, "model", "tools", "scorer"} == set(AgentSettings.model_fields)

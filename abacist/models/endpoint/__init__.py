@@ -38,9 +38,8 @@ class Endpoint:
         self._quirks: set[str] = set()
         # OpenAI hands reasoning back only through its Responses API.
         suggested = self._access.is_openai or self._access.url.path.rstrip("/").endswith("/responses")
-        self._api: type[Exchange] = {"chat": Chat, "responses": Responses}.get(
-            settings.api, Responses if suggested else Chat
-        )
+        speaks_responses = suggested if settings.api == "auto" else settings.api == "responses"
+        self._api: type[Chat | Responses] = Responses if speaks_responses else Chat
         self.address = self._access.host
         self.context_tokens = settings.context_tokens or CONTEXT_TOKENS + (settings.max_tokens or 0)
         self.name = settings.model or self._only_model()

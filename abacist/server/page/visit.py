@@ -9,15 +9,17 @@ from pathlib import Path
 
 import gradio as gr
 
+from abacist.agent import Stream
 from abacist.agent.steps import (
     Answer,
     Called,
+    Checked,
     Code,
     Critique,
     Delta,
-    Note,
     Query,
     Ran,
+    Remark,
     Solved,
     Step,
     Text,
@@ -90,13 +92,17 @@ class Visit:
         self._conversation.notebook = old.copy(latest)
 
     async def _follow(self, question: str) -> None:
-        stream = self._conversation.stream(question, last=True)
+        stream = self._conversation.stream(question)
         try:
             async with aclosing(self._service.follow(stream)) as steps:
                 async for step in steps:
                     self._show(step)
         finally:
-            await asyncio.to_thread(stream.close)  # The next question must not begin until this one has let go.
+            await asyncio.to_thread(self._let_go, stream)  # The next question must not begin before that.
+
+    def _let_go(self, stream: Stream) -> None:
+        stream.close()
+        self._conversation.close()
 
     def _show(self, step: Step) -> None:
         if isinstance(step, Delta):
@@ -119,7 +125,9 @@ class Visit:
                 self._shown += [self._offer(file) for file in step.files]
             case Solved(_, solution):
                 self._shown.append(gr.ChatMessage(solution_html(solution)))
-            case Note() | Critique() | Votes():
+            case Checked(report):
+                self._shown.append(gr.ChatMessage(markup.output(report.text)))
+            case Remark() | Critique() | Votes():
                 self._say(narration.remark(step), "remark")
             case Answer():
                 self._conclude(step)
@@ -127,10 +135,12 @@ class Visit:
     def _conclude(self, answer: Answer) -> None:
         if answer.error:
             self._say(answer.error, "error")
-        elif answer.answer is None:
+        elif answer.answer is None and answer.status in _ENDINGS:
             self._say(_ENDINGS[answer.status], "remark")
-        elif self._service.agent.settings.strategy != "single" and answer.usage.model_calls:
+        elif answer.answer and self._service.agent.context.strategy != "single" and answer.usage.model_calls:
             self._shown.append(gr.ChatMessage(markup.prose(f"**The chosen answer:** {answer.text}")))
+        for line in answer.verdict_lines:
+            self._say(line, "remark")
 
     def _say(self, text: str, kind: str) -> None:
         self._shown.append(_remark(text, kind))
