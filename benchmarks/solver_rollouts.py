@@ -23,12 +23,13 @@ from abacist.solver.problem import Problem
 
 ROLLOUTS = (1, 5, 10, 20)
 DEPTH = 40
-KINDS = {"equations": "Algebra", "integral": "Integrals", "ode": "Differential equations"}
+KINDS = {"equations": "Algebra", "integral": "Integrals", "ode": "Differential equations", "limit": "Limits"}
 
 
 def generated(count: int) -> list[Problem]:
-    algebra = [name for name in families() if name not in ("derivative", "integral", "ode")]
-    groups = [(algebra, 8 * count), (["integral"], count), (["ode"], count // 2)]
+    kinds = {name: read_problem(next(practice_problems("held out", [name]))[1]).kind for name in families()}
+    algebra = [name for name, kind in kinds.items() if kind == "equations"]
+    groups = [(algebra, 8 * count), (["integral"], count), (["ode"], count // 2), (["limit"], count)]
     return [
         read_problem(text) for names, size in groups for _, text in islice(practice_problems("held out", names), size)
     ]

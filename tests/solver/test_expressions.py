@@ -74,6 +74,19 @@ def test_answers(text, answer):
     assert solution.steps
 
 
+@pytest.mark.parametrize(
+    ("text", "at", "value"),
+    [
+        ("simplify cbrt(-16x^4)", -4, -16),
+        ("simplify cbrt(32x^4/27)", -2, sympy.Rational(8, 3)),
+        ("simplify x^(1/3)/x^(2/3)", -8, sympy.Rational(-1, 2)),
+        ("simplify x^(1/3)/x^(2/3). Assume all variables are positive.", 8, sympy.Rational(1, 2)),
+    ],
+)
+def test_an_odd_root_is_real_when_sympy_reads_it(text, at, value):
+    assert sympy.sympify(solve(text, timeout=120).solutions[0]).subs("x", at) == value
+
+
 def test_brackets_come_first_and_then_powers_products_and_sums():
     steps = solve("7^2 - 2(4(5 + 1))", timeout=120).steps
     assert [step.result for step in steps] == ["7² - 2·4·6", "49 - 2·4·6", "49 - 48", "1"]

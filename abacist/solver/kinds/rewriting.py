@@ -79,7 +79,7 @@ class Rewriting(Kind):
 
     def write(self, problem: Problem, conclusion: Conclusion) -> Written:
         values = [piece.value for piece in conclusion.pieces if isinstance(piece, Result)]
-        solutions = [sympy_text(with_real_roots(value)) for value in values]
+        solutions = [sympy_text(with_real_roots(value, setting_of(problem).is_non_negative)) for value in values]
         written = super().write(problem, conclusion)._replace(solutions=solutions)
         is_plain = all("i" in value.kinds and value.kinds <= {"Add", "Neg", "Mul", "Num", "i"} for value in values)
         return written._replace(approximation="") if is_plain else written
