@@ -123,11 +123,13 @@ class Point:
             return False
 
     def _sum(self, values: list[Value]) -> Value:
-        result = add_up(*values)
-        if not _EXACT.issuperset(map(type, values)):
-            sizes = [context().mag(term) for term in _rounded_terms(values)]
-            self.has_cancelled |= not result
-            self.is_blurred |= bool(sizes) and min(sizes) < max(sizes) - _noise_bits()
+        if _EXACT.issuperset(map(type, values)):
+            return reduce(add, values)
+        terms = _rounded_terms(values)
+        sizes = [*map(context().mag, terms)]
+        result = _rounded_sum(terms, sizes)
+        self.has_cancelled |= not result
+        self.is_blurred |= bool(sizes) and min(sizes) < max(sizes) - _noise_bits()
         return result
 
     def _compute(self, expr: Expr) -> Value:
@@ -220,10 +222,12 @@ def add_up(*values: Value) -> Value:
     if _EXACT.issuperset(map(type, values)):
         return reduce(add, values)
     terms = _rounded_terms(values)
+    return _rounded_sum(terms, [*map(context().mag, terms)])
+
+
+def _rounded_sum(terms: list[Value], sizes: list[int]) -> Value:
     result = context().fsum(terms)
-    if not result or any(_is_noise(result, term) for term in terms):
-        return 0
-    return _cleaned(result)
+    return 0 if not result or context().mag(result) < max(sizes) - _noise_bits() else _cleaned(result)
 
 
 def _rounded_terms(values: Sequence[Value]) -> list[Value]:

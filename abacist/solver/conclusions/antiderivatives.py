@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
@@ -43,6 +44,7 @@ _MOST_POINTS = 24
 _MAX_EXACT_LEAVES = 100  # in a longer sum of powers, exact fractions grow faster than the sum does
 
 
+@lru_cache(maxsize=256)
 def has_slope(function: Expr, expected: Expr, x: Sym, window: Window = WHOLE_LINE) -> bool:
     """Whether `expected` is seen to be the derivative of `function` wherever `expected` is defined."""
     checked, is_one_formula = 0, not kinks(function, expected)
@@ -68,14 +70,16 @@ def _has_slope_at(function: Expr, expected: Expr, x: Sym, values: dict[Sym, Valu
     except ArithmeticError:
         return None
     try:
-        size = abs(inexact(point.value(function)))
         found = slope(lambda at: Point(values | {x: at}).value(function), values[x])
         if close(found, wanted, 1e-9):
             return None if point.is_blurred else True
+        size = abs(inexact(point.value(function)))
         is_lost_in_rounding = abs(inexact(found) - inexact(wanted)) * 10**50 < max(size, 1)
     except TooLargeError:
         return None
     except ArithmeticError:
+        with suppress(ArithmeticError):
+            point.value(function)  # to see whether rounding is to blame
         return None if point.is_blurred else False
     return (None if wanted else True) if is_lost_in_rounding else False
 

@@ -142,7 +142,7 @@ def sufficient(
         helpful = [option for option in options if passes[option] and len(kept[option]) - passes[option] < failures]
         if not helpful:
             return None
-        chosen.append(best := max(helpful, key=lambda option: (passes[option], -len(kept[option]))))
+        chosen.append(best := max(helpful, key=lambda option: (passes[option], -len(kept[option]), -option.leaves)))
         left = kept[best]
     return chosen if left else None
 

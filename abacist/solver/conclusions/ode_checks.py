@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, islice
 
 from abacist.solver.algebra.derivatives import derivative
@@ -52,6 +53,7 @@ def substituted(problem: Problem, solution: Expr) -> Relation:
     return substitute(problem.parts[0], {Derivative(y, x, 1): -derivative(level, x) / derivative(level, y)})
 
 
+@lru_cache(maxsize=256)
 def solves(problem: Problem, solution: Expr, near: Value | None = None) -> bool:
     """A solution may hold on only part of the line, as one that came from squaring does."""
     relation = substituted(problem, solution)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from abacist.solver.algebra.derivatives import derivative, with_derivatives_done
-from abacist.solver.algebra.precise import Point, equal, sign_of
-from abacist.solver.analysis.samples import assignments
+from abacist.solver.algebra.domains import restrictions
+from abacist.solver.algebra.precise import Point, Value, equal, sign_of
+from abacist.solver.analysis.samples import assignments, sample_points
 from abacist.solver.calculus_focus import Differentiating, Integrating
 from abacist.solver.equivalence import equivalent
 from abacist.solver.focus import Line, without_substitutions
@@ -73,8 +74,8 @@ def keeps_direction(play: Play) -> bool:
 
 
 def trial_points(problem: Problem, end: State) -> list[Point]:
-    """Two points that are nothing special, and then each that the working ended with, false roots too."""
-    plain = [values | {problem.counter: 1} for values in islice(assignments(problem.symbols), 2)]
+    """Two points of the domain that are nothing special, and then each that the working ended with, false roots too."""
+    plain = [values | {problem.counter: 1} for values in _in_domain(problem)]
     points = [Point(values, complex_allowed=problem.is_complex) for values in plain]
     for case in end[:12]:
         with suppress(ArithmeticError):
@@ -84,12 +85,37 @@ def trial_points(problem: Problem, end: State) -> list[Point]:
     return points
 
 
-def keeps_truth(problem: Problem, play: Play, point: Point) -> bool:
+def _in_domain(problem: Problem) -> list[dict[Sym, Value]]:
+    """Two points, which are outside the domain only if none was found within it."""
+    usual = list(islice(assignments(problem.symbols), 2))
+    relations = [part for part in problem.parts if isinstance(part, Relation) and "Derivative" not in part.kinds]
+    limits = [limit for relation in relations for limit in restrictions(relation, problem.is_complex)]
+    if not limits:
+        return usual
+    with suppress(ArithmeticError):
+        points = chain(assignments(problem.symbols, 8), sample_points([], problem.symbols, limits))
+        inside = (values for values in islice(points, 80) if Point(values).satisfies(*limits))
+        return [*islice(inside, 2), *usual][:2]
+    return usual
+
+
+def keeps_truth(problem: Problem, play: Play, points: list[Point]) -> bool:
+    """At some point, and at every one that shows anything. If these show nothing, it tries the line's own domain."""
+    verdicts = {_keeps_truth_at(problem, play, point) for point in points} - {None}
+    if not verdicts:
+        lines = [without_substitutions(line, play.focus.case) for line in play.focus.case.lines]
+        limits = [limit for line in lines for limit in restrictions(line)]
+        own = islice(sample_points(lines, problem.symbols | {problem.counter}, limits), 40)
+        verdicts = {_keeps_truth_at(problem, play, Point(values)) for values in own} - {None}
+    return verdicts == {True}
+
+
+def _keeps_truth_at(problem: Problem, play: Play, point: Point) -> bool | None:
     """A solution of the line before solves a line after. Unless roots may be added, the converse holds too."""
     try:
         before = _holds(point, play.focus.case, play.focus.case.given)
     except ArithmeticError:
-        return True
+        return None
     after = False
     for case in play.cases:
         with suppress(ArithmeticError):

@@ -48,7 +48,7 @@ class Equations(Kind):
             return True
         if play.move.factor is not None:
             return keeps_direction(play)
-        return all(keeps_truth(problem, play, point) for point in points)
+        return keeps_truth(problem, play, points)
 
     def as_asked(self, problem: Problem, conclusion: Conclusion) -> Conclusion:
         return within_number_set(problem, conclusion) if problem.number_set else conclusion

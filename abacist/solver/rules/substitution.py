@@ -5,12 +5,28 @@ from collections.abc import Iterator
 from abacist.solver.algebra.integers import content, exact_log, simplest_base
 from abacist.solver.algebra.kernels import in_terms_of, multiple_of, split_terms
 from abacist.solver.algebra.normal import expanded_terms, primitive, scaled, terms_of, tidy
-from abacist.solver.algebra.polynomials import is_rational_in
+from abacist.solver.algebra.polynomials import is_rational_in, linear_parts
 from abacist.solver.algebra.terms import build, leading_coefficient
 from abacist.solver.focus import Line, Settled
 from abacist.solver.rules.base import rule
 from abacist.solver.state import Case, Move, Substitution, becomes, say
-from abacist.solver.tree import FUNCTIONS, ONE, Add, Call, Expr, Pow, Relation, Sym, literal, number, ratio, walk
+from abacist.solver.tree import (
+    FUNCTIONS,
+    ONE,
+    Add,
+    Call,
+    Expr,
+    Pow,
+    Relation,
+    Sym,
+    literal,
+    number,
+    ratio,
+    rewrite,
+    walk,
+)
+
+_LARGE_SHIFT = 50
 
 
 @rule(
@@ -38,6 +54,19 @@ def substitute(at: Line) -> Iterator[Move]:
         if at.x not in line.symbols and is_rational_in(line, [u]):
             branch = Case((line,), substitutions=(Substitution(u, kernel),))
             yield Move(say("Let {} = {}", u, kernel), [branch], factor=ONE, choice=kernel)
+
+
+@rule({"4^(x - 900) + 6^(x - 900) = 9^(x - 900)": "4^u + 6^u = 9^u"}, requires=["Pow"])
+def name_the_shift(at: Line) -> Iterator[Move]:
+    """Where x is always shifted by the same large number, naming the shifted unknown keeps the numbers small."""
+    if at.degree is not None or at.case.substitutions or (count := _occurrences(at.difference, at.x)) < 2:
+        return
+    sums = [node for node in walk(at.difference) if isinstance(node, Add) and linear_parts(node, at.x)]
+    if len(sums) == count and len(set(sums)) == 1 and abs(terms_of(sums[0]).get((), 0)) > _LARGE_SHIFT:
+        u = at.fresh()
+        line = at.tidied(*(rewrite(side, {sums[0]: u}.get) for side in (at.left, at.right)))
+        branch = Case((line,), substitutions=(Substitution(u, sums[0]),))
+        yield Move(say("Let {} = {}", u, sums[0]), [branch], factor=ONE, choice=sums[0])
 
 
 def _occurrences(expr: Expr, x: Sym) -> int:
