@@ -49,6 +49,10 @@ READINGS = [
     ("expand (x+2)^3", "expand", "(x + 2)³", {}),
     ("Use FOIL to multiply (x + 1) by (x - 2)", "expand", "(x + 1)(x - 2)", {}),
     ("Factor the trinomial completely, or state that it is prime: x^2 + 1", "factor", "x² + 1", {}),
+    ("Factor. If the polynomial cannot be factored, write prime. x^2 + 1", "factor", "x² + 1", {}),
+    ("Solve, and check all solutions in the original equation: √x = 2", "equations", "√x = 2", {}),
+    ("Solve x^2 = 4, where x is positive", "equations", "x² = 4", {"interval": "x > 0"}),
+    ("Simplify √(ab), assuming a is positive", "simplify", "√(ab)", {"positive": "a"}),
     ("Write 84 as a product of prime factors", "factor", "84", {}),
     ("Find the quotient and remainder when x^3 + 2 is divided by x - 1", "divide", "(x³ + 2)/(x - 1)", {}),
     ("Use synthetic division: (x^2 + 1) ÷ (x - 1)", "divide", "(x² + 1)/(x - 1)", {"technique": "synthetic division"}),
@@ -105,6 +109,10 @@ Solve x^2 = 4 and add the solutions
 Find the second root of x^2 = 4
 Find the other root of x^2 - 5x + 6 = 0 given x = 2
 Is x = 2 a solution of 2x = 4?
+Verify that the series converges: sum_(n=1)^oo 1/n^2
+Solve ax = 4 for x if a is zero
+Solve x^2 = 4 if the solution is prime
+Use the remainder theorem: (x^3 + 1)/(x - 1)
 Is x - 2 a factor of x^2 - 4?
 What are the factors of 12?
 Find the inverse of the inverse of f(x) = 2x

@@ -228,8 +228,6 @@ def _read_expression(request: Request, task: str, expr: Expr) -> Problem:
     if task in expressions.FUNCTION_TASKS:
         _refuse(request.tasks - {task, "value", "solve", *(["simplify"] if task == "inverse" else [])})
         return expressions.read_function_task(request, task, expr)
-    if request.function and not request.tasks and "ask" not in words.roles:
-        raise InputError(
-            f"Say what to do with {request.function}, as in 'find the domain' or '{request.function}(x) = 0'."
-        )
+    if (request.function or words.technique) and not request.tasks and "ask" not in words.roles and expr.symbols:
+        raise InputError("Say what to do with this, such as 'solve', 'factor' or 'find the domain'.")
     return expressions.read_expression_task(request, task, expr)

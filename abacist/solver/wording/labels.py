@@ -7,8 +7,10 @@ from abacist.solver.notation.source import Source
 
 _EQUATION_NUMBER = re.compile(r"(?:^|(?<=[\s,;]))\((\d)\)(?=[\s,;.]|$)")
 _LABEL = re.compile(
-    r"\s*(?:(?:q|question|problem|exercise|example|ex\.?|#) ?\d{1,3}[.:)](?!\d)|\d{1,3}\. |(?:\d{1,3}|[a-h])\) "
-    r"|\((?:\d{1,3}|[a-h])\)(?: (?= *[a-z\d])| ?(?=[\u4e00-\u9fff]))|\d{1,3}[.,](?=[\u4e00-\u9fff]))",
+    r"\s*(?:(?:q|question|problem|exercise|example|ex\.?|#) ?\d{1,3}(?:\.\d{1,3})*[.:)](?!\d)"
+    r"|\d{1,3}\. |(?:\d{1,3}|[a-h])\) "
+    r"|\((?:\d{1,3}|[a-h])\)(?: (?= *[a-z\d])| ?(?=[\u4e00-\u9fff]))|\d{1,3}[.,](?=[\u4e00-\u9fff])"
+    r"|\d{1,2}(?:\.\d{1,3})+\.? (?=solve|find|evaluate|simplify|factor|expand))",
     re.IGNORECASE,
 )
 _LABEL_OR_FACTOR = re.compile(r"=\s*-?[\d.]+ +([(\[]\d{1,2}[)\]])\s*$")

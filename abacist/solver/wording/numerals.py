@@ -8,7 +8,7 @@ _NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eigh
 _ORDINALS = ["zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
 _PLACES = {"integer": 0, "whole number": 0, "tenth": 1, "hundredth": 2, "thousandth": 3, "ten-thousandth": 4}
 _VALUES = {word: value for words in (_NUMBERS, _ORDINALS, "零一二三四五六七八九十") for value, word in enumerate(words)}
-_VALUES |= _PLACES | {"两": 2}
+_VALUES |= _PLACES | {"两": 2, "linear": 1, "quadratic": 2, "cubic": 3, "quartic": 4}
 
 _COUNT = rf"(\d{{1,3}}|{'|'.join(_NUMBERS)}|[一二两三四五六七八九十])"
 _ORDINAL = rf"(?:(\d{{1,3}})(?:st|nd|rd|th)|({'|'.join(_ORDINALS)}))"
@@ -27,7 +27,10 @@ _PHRASES = [
     ("places", rf"{_ROUND}(?:to )?{_COUNT} ?(?:decimal places?|d\.p\.?|dp)"),
     ("places", rf"{_ROUND}to the nearest ({'|'.join(_PLACES)})"),
     ("figures", rf"{_ROUND}(?:to )?{_COUNT} ?(?:significant (?:figures?|digits?)|sig figs?|s\.f\.?|sf)"),
-    ("term_count", rf"first {_COUNT} non-?zero terms"),
+    ("term_count", rf"first {_COUNT} (?:non-?zero )?terms"),
+    ("degree", r"(linear|quadratic|cubic|quartic)(?= taylor| maclaurin)"),
+    ("courtesy", r"(?:in|for) (?:exercises?|problems?|questions?) \d+(?:(?: ?- ?| to | through | and )\d+)?(?=[,:])"),
+    ("courtesy", r"part (?:[12]|i|ii)(?=[.,:)]| to )"),
     ("ordinal", _ORDINAL),
     ("adjective", r"\d ?(?:[*x]|\\times|by) ?\d(?=\$? (?:system|matri|linear|determinant))"),
     ("courtesy", r"\d{1,2} ?(?:marks?|points?|pts?|分)(?=[)\]])"),

@@ -22,8 +22,10 @@ _HAS_WORDS = re.compile(r"(?<![A-Za-z])(?!(?:sqrt|sin|cos|tan|ln|log)\()[A-Za-z]
 _LEADING = re.compile(r"(?:[\s,;$`\"“]|\\[()\[\],; ]|\\q?quad)*")
 _TRAILING_BACKWARDS = re.compile(r"(?:[\s,;$`]|[()\[\],; ]\\(?!\\)|dauqq?\\)*")
 _GLUE = frozenset(["a", "an", "the", "of", "and", "or", "by", "for", "use"])
+_UNFINISHED = _GLUE | {"to", "in", "with", "as", "is", "are", "be", "has", "is a", "has a", "not"}
 _SUM_OF_TERMS = r"(?<=[\w)}|])\s*[-+]"
 _METHOD_ROLES = {"technique", "technique_word"}
+_NEVER_ALONE = _METHOD_ROLES | {"remark", "remark_word"}
 _NOUNS = {"noun", "goal", "operator", "adjective", "qualifier", "form"}
 _FRACTION_OR_PERCENT = re.compile(r"(?:%|^\W*\d+/\d+\W*|^\W*\\frac\{\d+\}\{\d+\}\W*)\s*$")
 
@@ -97,10 +99,28 @@ class _Splitter:
             return self._add(numeral[1], at, numeral[0])
         if found[0] in ("a", "A") and self._is_article(found):
             return self._add({"article": ""}, *found.span())
-        for end, senses in phrases_at(text, at):
-            if senses.keys() - _METHOD_ROLES and not self._is_maths(at, end, senses):
+        known = phrases_at(text, at)
+        if (end := self._remark_end(known)) and not self._is_maths(at, end, {}):
+            return self._add({"courtesy": "remark"}, at, end)
+        for end, senses in known:
+            if senses.keys() - _NEVER_ALONE and not self._is_maths(at, end, senses):
+                senses = {role: meaning for role, meaning in senses.items() if role not in _NEVER_ALONE}
                 return self._method(self._add(senses, at, end)) if "method" in senses else self._add(senses, at, end)
         return None
+
+    def _remark_end(self, known: list[tuple[int, Senses]]) -> int | None:
+        """If the longest phrase here opens a remark. That runs to a comma, or past it to a word such as "say"."""
+        if not known or "remark" not in known[0][1]:
+            return None
+        text, (at, opening) = self.source.text, known[0]
+        end = None if opening["remark"] == "condition" else at
+        while words := [each for each in phrases_at(text, at) if "remark_word" in each[1]]:
+            word, reports = text[at : words[0][0]], words[0][1]["remark_word"] == "report"
+            if word.startswith(",") and not reports:
+                break
+            at = words[0][0]
+            end = end if word.strip().lower() in _UNFINISHED else at
+        return end
 
     def _is_article(self, found: re.Match[str]) -> bool:
         """Whether an "a" stands between a word and a noun."""

@@ -32,6 +32,7 @@ _IN_PLACE_OF_MATHS = {
     "to": ("task", "ask", "write", "question", "operator", "form", "goal"),
     "as": ("form", "goal", "task", "detail"),
     "in": ("form", "goal"),
+    "terms": ("form",),
     "for": ("task",),
     "method": ("technique", "form"),
 }
@@ -54,6 +55,7 @@ class _Reader:
     slot: Phrase | None = None  # waiting for its maths
     is_nested: bool = False  # inside "the … of", or the object of "differentiate"
     is_apposition: bool = False  # the last maths named the result, as in "the derivative dy/dx of"
+    remark: Phrase | None = None
     needs_form: Phrase | None = None
     glued: str = ""  # a detail whose maths may run on into the problem, as in "from 0 to 1 x^2"
 
@@ -68,9 +70,14 @@ class _Reader:
                 self._close_slot(role)
             read(phrase, meaning)
             self.result.roles.add(role)
-            if role not in (*_PASSED_OVER, "adjective", "qualifier"):
+            if role not in (*_PASSED_OVER, "adjective", "qualifier") and not self._is_before_of(meaning):
                 self.last, self.last_meaning = role, phrase.senses.get(role, "")
         return self.result
+
+    def _is_before_of(self, meaning: str) -> bool:
+        """The commas of "the solutions, if any, of" are no pause."""
+        rest = (each for each in self.phrases[self.at + 1 :] if each.senses.keys().isdisjoint(("pause", "courtesy")))
+        return meaning == "," and next(rest).senses.get("slot") == "of"
 
     def _refuse_unknown_words(self) -> None:
         """Naming the first is more help than any complaint about the grammar around it."""
@@ -90,12 +97,12 @@ class _Reader:
         """Settle which role a phrase with several has here."""
         if phrase.source.text in ("是", "为") and self._following().senses.keys() & {"pause", "end"}:
             return "ask"
-        roles = [role for role in phrase.senses if role != "technique_word"]
+        roles = list(phrase.senses)
         if len(roles) == 1 and roles != ["task"]:
             return roles[0]
         if (
             self.last in ("slot", "method")
-            and self.last_meaning in ("in", "as", "to", "using", "given")
+            and self.last_meaning in ("in", "as", "to", "using", "given", "terms")
             and "form" in phrase
         ):
             return "form"
@@ -113,7 +120,7 @@ class _Reader:
         if phrase.source.text == "解" and (self.last_meaning == "的" or "qualifier" in self.phrases[self.at - 1]):
             phrase.senses = {"goal": "solve"}
             return "goal"
-        return next((role for role in roles if role not in ("technique", "symbol")), "refused")
+        return next((role for role in roles if role != "symbol"), "refused")
 
     def _detail(self, phrase: Phrase, name: str, maths: Source | None = None, number: int = 0) -> None:
         if name in self.result.details and (maths or number):
@@ -130,7 +137,7 @@ class _Reader:
         self.slot = None
 
     def _courtesy(self, phrase: Phrase, meaning: str) -> None:
-        pass
+        self.remark = phrase if meaning == "remark" else self.remark
 
     def _article(self, phrase: Phrase, meaning: str) -> None:
         self.result.roles.add(meaning)
@@ -149,7 +156,11 @@ class _Reader:
 
     def _end(self, phrase: Phrase, meaning: str) -> None:
         result = self.result
-        if self.needs_form and not result.tasks - {"value"} and not result.operators:
+        if self.remark and not (result.tasks or result.operators or result.unknowns or "ask" in result.roles):
+            raise misplaced(self.remark.source)
+        if self.needs_form and not (
+            result.tasks - {"value"} or result.operators or result.roles & {"places", "figures"}
+        ):
             raise misplaced(self.needs_form.source)
         if result.formulas:
             return
@@ -263,11 +274,30 @@ class _Reader:
             self.result.tasks |= {meaning} - {""}
             self.result.technique = phrase.source.text.strip().lower()
 
+    def _named_method(self, phrase: Phrase, meaning: str) -> None:
+        self._technique(phrase, meaning)
+
+    def _property(self, phrase: Phrase, meaning: str) -> None:
+        formulas = self.result.formulas
+        if self.last != "maths" or self.last_meaning or not re.fullmatch(_NAMES, formulas[-1].source.text):
+            raise misplaced(phrase.source)
+        letters = formulas.pop().source
+        if meaning[0] in "<>":
+            formulas.append(Formula(letters[:0] + ", ".join(f"{x} {meaning}" for x in names_in(letters.text)), True))
+        elif meaning == "integer":
+            self._detail(phrase, meaning)
+            self._detail(phrase, "ranges", letters)
+        else:
+            self._detail(phrase, meaning)
+
     def _method(self, phrase: Phrase, meaning: str) -> None:
         self.slot = phrase
 
     def _slot(self, phrase: Phrase, meaning: str) -> None:
-        if self.last == "goal" and meaning in ("to", "for") and self.last_meaning in ("solve", "value", "roots"):
+        is_answer = self.last == "goal" and self.last_meaning in ("solve", "value", "roots")
+        if (is_answer and meaning in ("to", "for")) or (
+            self.last == "technique" and meaning == "to" and self._is_applied()
+        ):
             phrase.senses = {"slot": (meaning := "of")}
         if meaning == "terms":
             self.needs_form = None
@@ -276,9 +306,13 @@ class _Reader:
             is_sort = self.last == "noun" and self._following("article").senses.keys() & {"noun", "adjective"}
             is_aside = self.last == "maths" and (self.last_meaning or self.is_apposition)
             follows_detail = is_aside or self.last in ("degree", "derive", "term_count")
-            if self.last not in ("goal", "operator", "form") and not is_sort and not follows_detail:
+            if self.last not in ("goal", "operator", "form", "technique") and not is_sort and not follows_detail:
                 raise misplaced(phrase.source)
         self.slot = phrase
+
+    def _is_applied(self) -> bool:
+        """Whether the "to" after a method leads to the maths, and not to a verb."""
+        return "maths" in self._following(*_DESCRIBING, "pause")
 
     def _maths(self, phrase: Phrase, meaning: str) -> None:
         slot, self.slot = self.slot, None
@@ -289,7 +323,7 @@ class _Reader:
         if before and "maths" in before and self.phrases[self.at - 1].source.text.isascii():
             raise misplaced(self.phrases[self.at - 1].source)  # a word in the middle of a formula
         is_detail = self._place(slot or phrase, purpose, phrase.source)
-        self.is_apposition = self.last in ("goal", "operator") and bool(_NAMES_A_RESULT.fullmatch(phrase.source.text))
+        self.is_apposition = bool(_NAMES_A_RESULT.fullmatch(phrase.source.text))
         phrase.senses["maths"] = "detail" if is_detail else ""  # which tells what may follow
         self.is_nested &= is_detail
 
