@@ -24,6 +24,7 @@ from tests.solver.oracle import read
         ("Find the positive root of x^2 - 4", "x = 2"),
         ("Solve x^2 = 2 (3sf)", "x ≈ -1.41 or x ≈ 1.41"),
         ("Evaluate 1/8 to 2 decimal places", "0.13"),
+        ("Solve |x| >= 2 and write the solution in interval notation", "(-∞, -2] ∪ [2, ∞)"),
         ("Integrate x^2 over [0, 3]", "9"),
         ("Find dy/dx at (3, 4) if x^2 + y^2 = 25", "-3/4"),
     ],

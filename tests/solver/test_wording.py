@@ -113,6 +113,8 @@ Verify that the series converges: sum_(n=1)^oo 1/n^2
 Solve ax = 4 for x if a is zero
 Solve x^2 = 4 if the solution is prime
 Use the remainder theorem: (x^3 + 1)/(x - 1)
+Solve f(x) = 5
+Find the inverse of 2 + i
 Is x - 2 a factor of x^2 - 4?
 What are the factors of 12?
 Find the inverse of the inverse of f(x) = 2x

@@ -77,7 +77,7 @@ def read_matrix(request: Request, task: str, expr: Expr) -> Problem:
 
 def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
     letters = symbols_of([expr])
-    if not letters and not request.function:
+    if letters in ([], [LETTER_I]) and not request.function:  # the inverse of 2 + i is no function
         raise InputError("Give a function, such as f(x) = 2x + 1.")
     if task == "stationary_points" and not _is_polynomial(expr):
         raise InputError("Ask for the critical points, which include those where there is no derivative.")
@@ -97,8 +97,6 @@ def read_function_task(request: Request, task: str, expr: Expr) -> Problem:
 
 def read_expression_task(request: Request, task: str, expr: Expr) -> Problem:
     _check_shape(request.tasks, expr)
-    if "oo" in expr.kinds:
-        raise InputError("Infinity is not a number. It can only be part of a limit, a sum or an integral.")
     values = request.take_values()
     if (point := request.take_value("at")) is not None:
         if values or len(letters := symbols_of([expr])) != 1:
@@ -110,6 +108,10 @@ def read_expression_task(request: Request, task: str, expr: Expr) -> Problem:
     values = {letter: _with_imaginary(request, value) for letter, value in values.items()}
     filled = substitute(expr, values)
     letters = symbols_of([filled])
+    if "oo" in filled.kinds:
+        raise InputError("Infinity is not a number. It can only be part of a limit, a sum or an integral.")
+    if filled.kinds & {*CALCULUS, "Matrix"}:
+        raise InputError("The value of a letter must be a number or a plain expression.")
     has_spare_values = expr.symbols.isdisjoint(values) or (letters and not values.keys() <= expr.symbols)
     if values and has_spare_values and not request.parameters:
         raise InputError("The values that are given are not those of the letters in the expression.")
@@ -144,6 +146,8 @@ def _kind_of(request: Request, task: str, expr: Expr, letters: list[Sym]) -> Tas
             raise InputError("There is no logarithm here.")
         return "expand_log" if task == "expand_log" else "condense_log"
     if task == "factor":
+        if not letters and expr.kinds & {"Factorial", "Binomial", "Percent"}:
+            raise InputError("To factor a number, write it out.")
         return "factor"
     if not letters:
         if task not in ("", "expand", "divide"):

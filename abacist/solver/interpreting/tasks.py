@@ -226,8 +226,12 @@ def _read_expression(request: Request, task: str, expr: Expr) -> Problem:
     if task in ("series", "maclaurin") or (task == "expand" and "degree" in words.details):
         return calculus.read_series(request, expr)
     if task in expressions.FUNCTION_TASKS:
+        if not expr.kinds.isdisjoint(("Factorial", "Binomial")):
+            raise InputError("That needs a function of a real variable, which a factorial is not.")
         _refuse(request.tasks - {task, "value", "solve", *(["simplify"] if task == "inverse" else [])})
         return expressions.read_function_task(request, task, expr)
+    if request.parameters and not expr.symbols and not request.givens:
+        raise InputError(f"There is nothing to work out in {request.function}, and no formula for it to solve.")
     if (request.function or words.technique) and not request.tasks and "ask" not in words.roles and expr.symbols:
         raise InputError("Say what to do with this, such as 'solve', 'factor' or 'find the domain'.")
     return expressions.read_expression_task(request, task, expr)

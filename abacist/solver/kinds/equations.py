@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import Point
-from abacist.solver.answers import Conclusion, InconclusiveError, Values
+from abacist.solver.answers import Conclusion, InconclusiveError, Span, Values
 from abacist.solver.attention import equation_foci
 from abacist.solver.conclusions.equations import conclude_working
 from abacist.solver.conclusions.number_sets import within_number_set
@@ -14,6 +14,8 @@ from abacist.solver.conclusions.step_checks import keeps_direction, keeps_truth,
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play, start_of
 from abacist.solver.kinds.base import Finder, Kind, Written
+from abacist.solver.kinds.domain import in_intervals
+from abacist.solver.narration import Writer
 from abacist.solver.problem import Problem
 from abacist.solver.rules import Effect
 from abacist.solver.state import Case
@@ -62,6 +64,9 @@ class Equations(Kind):
             pieces = dict.fromkeys(row._replace(values=tuple(row.values[k] for k in places)) for row in rows)
             part = super().write(replace(problem, unknowns=problem.asked), replace(conclusion, pieces=[*pieces]))
             written = part._replace(solutions=written.solutions, decimals=written.decimals)
+        if problem.in_intervals and _is_plain_set(problem, conclusion):
+            text, tex = (in_intervals(Writer(problem, as_latex), conclusion.pieces) for as_latex in (False, True))
+            written = written._replace(answer=text, answer_latex=tex)
         is_everything = problem.is_complex and written.solutions == ["Reals"]
         return written._replace(solutions=["Complexes"]) if is_everything else written
 
@@ -72,6 +77,13 @@ class Equations(Kind):
             )
         unknowns = ", ".join(x.name for x in problem.unknowns)
         return f"solve {super().wolfram_query(problem)} for {unknowns}" + " over the reals" * (not problem.is_complex)
+
+
+def _is_plain_set(problem: Problem, conclusion: Conclusion) -> bool:
+    """Whether interval notation can say all that the answer does."""
+    pieces = [piece for piece in conclusion.pieces if isinstance(piece, Span | Values)]
+    has_caveat = not conclusion.complete or conclusion.conditions or any(p.conditions or p.counter for p in pieces)
+    return len(problem.unknowns) == 1 and not problem.is_complex and bool(pieces) and not has_caveat
 
 
 KIND = Equations()
