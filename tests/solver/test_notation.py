@@ -190,6 +190,8 @@ def test_how_things_are_read(text, read_as):
         ("2x + 3 = 7 bruh", "the word 'bruh'"),
         ("2x = 7 sing", "the word 'sing'"),
         ("2 apples = 6", "the word 'apples'"),
+        ("half -3^2", "the word 'half'"),
+        ("dy/dt = at -y", "the word 'at'"),
         ("banana - 3x = 6", "the word 'banana'"),
         ("x = 1.5 x 10^3", "If this x means times"),
         ("10 % 3", "per cent"),

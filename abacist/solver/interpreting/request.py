@@ -7,7 +7,7 @@ from abacist.errors import InputError
 from abacist.solver.algebra.precise import constant_value
 from abacist.solver.interpreting.letters import LETTER_E, find_symbol, symbols_of
 from abacist.solver.notation.layouts import pieces
-from abacist.solver.notation.names import GREEK
+from abacist.solver.notation.names import GREEK, is_word
 from abacist.solver.notation.parser import parse
 from abacist.solver.notation.printing import show
 from abacist.solver.notation.source import Source
@@ -72,7 +72,11 @@ class Request:
         """The expressions of a detail, such as the limit of an integral."""
         clause, *others = self.parsed(source)
         self.typed += clause
-        if others or any(isinstance(part, Relation) for part in clause):
+        if (
+            others
+            or any(isinstance(part, Relation) for part in clause)
+            or any(is_word(x.name) for x in symbols_of(clause))
+        ):
             raise source.error("I expected a number or an expression here", 0)
         return [substitute(part, {LETTER_E: E}) for part in clause]
 

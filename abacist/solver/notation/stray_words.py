@@ -31,6 +31,13 @@ class _Place(NamedTuple):
     after: Token
 
     @property
+    def is_before_signed_term(self) -> bool:
+        """As in `word -3`, where the sign keeps to what follows it."""
+        return (
+            self.following.kind == "SIGN" and self.end < self.following.start and self.following.end == self.after.start
+        )
+
+    @property
     def is_loose(self) -> bool:
         """Whether a space, and no operator, joins it to a neighbour."""
         return (self.last.kind in _BEFORE_A_FACTOR and self.last.end < self.start) or (
@@ -76,15 +83,15 @@ def _is_stray_name(word: str, place: _Place, uses: Counter[str]) -> bool:
         return True
     # In `hello - 3x = 6` the sign could do without the word.
     could_go = following.kind == "SIGN" and last.kind not in ("SIGN", "TIMES") and not has_coefficient
-    return could_go and uses[word] == 1 and any(len(name) == 1 for name in uses)
+    return could_go and uses[word] == 1 and (place.is_before_signed_term or any(len(name) == 1 for name in uses))
 
 
 def _is_stray_product(run: str, letters: list[str], place: _Place, uses: Counter[str]) -> bool:
     """Letters that only a space joins to the rest need some sign that they are no word."""
-    is_before_sign = place.following.kind == "SIGN" and place.end < place.following.start
     if names.looks_like_word(run):
-        return place.is_loose or (is_before_sign and place.last is _NOTHING and place.following.text == "-")
-    if not place.is_loose and not (is_before_sign and place.following.end == place.after.start and len(run) > 2):
+        opens = place.last is _NOTHING and place.following.text == "-" and place.end < place.following.start
+        return place.is_loose or place.is_before_signed_term or opens
+    if not place.is_loose and not (place.is_before_signed_term and len(run) > 2):
         return False
     if all(letter in "xyzt" or len(letter) > 1 or uses[letter] > letters.count(letter) for letter in letters):
         return False
