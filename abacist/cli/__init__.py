@@ -14,7 +14,7 @@ from abacist.errors import AbacistError, MissingExtraError
 
 COMMANDS = (
     *("ask", "chat", "solve", "check", "exec", "templates"),
-    *("grade", "eval", "report", "serve", "mcp", "train", "doctor"),
+    *("grade", "eval", "report", "export", "serve", "mcp", "train", "doctor"),
 )
 
 

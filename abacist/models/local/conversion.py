@@ -34,6 +34,7 @@ def convert(source: Source, precision: Precision, path: Path, threads: int) -> N
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     writer = gguf.GGUFWriter(path, gguf.MODEL_ARCH_NAMES[architecture])
     writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{precision.upper()}"])
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     _describe_network(writer, config)
     _describe_vocabulary(writer, source)
     tensors = {names.get_name(name, (".weight", ".bias")) or name: each for name, each in _tensors(source.path)}
