@@ -52,8 +52,10 @@ def has_slope(function: Expr, expected: Expr, x: Sym, window: Window = WHOLE_LIN
         Relation(op, x, number(Fraction(end))) for op, end in zip("><", window, strict=True) if math.isfinite(end)
     ]
     symbols = {x, *function.symbols, *expected.symbols}
-    points = sample_points([expected, *kinks(function)], symbols, [*bounds, *restrictions(expected)])
-    for values in islice((values for values in points if window[0] < values[x] < window[1]), _MOST_POINTS):
+    needs = [need for need in restrictions(function) if x not in need.symbols]  # these are stated with the answer
+    points = sample_points([expected, *kinks(function)], symbols, [*bounds, *needs, *restrictions(expected)])
+    points = (values for values in points if window[0] < values[x] < window[1] and Point(values).satisfies(*needs))
+    for values in islice(points, _MOST_POINTS):
         if (agrees := _has_slope_at(function, expected, x, values)) is False:
             return False
         if (checked := checked + bool(agrees)) == 2 and is_one_formula:

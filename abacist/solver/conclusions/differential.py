@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from abacist.solver.algebra.derivatives import derivative
-from abacist.solver.algebra.domains import kinks
 from abacist.solver.algebra.factoring import factorise
 from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, tidy
@@ -100,7 +99,8 @@ def _equilibria(problem: Problem) -> list[Relation]:
     if order_of(problem) == 1:
         with suppress(ArithmeticError):
             rest = substitute(problem.parts[0], {Derivative(y, x, 1): ZERO}).difference
-            bases = factorise(rest).powers if not linear_parts(rest, y) or kinks(problem.parts[0]) else {}
+            is_linear = linear_parts(rest, y) and problem.parts[0].kinds.isdisjoint(("Pow", "abs"))
+            bases = {} if is_linear else factorise(rest).powers
             return [Relation("!=", base, ZERO) for base in bases if x not in base.symbols]
     return []
 

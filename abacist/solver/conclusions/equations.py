@@ -6,6 +6,7 @@ from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.hidden_zeros import has_irrational_numbers
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.sampled import sample
+from abacist.solver.algebra.signs import is_positive
 from abacist.solver.analysis.members import is_among
 from abacist.solver.analysis.scanning import crossings, holds_on_a_stretch, search_grid
 from abacist.solver.answers import Conclusion, InconclusiveError
@@ -19,7 +20,7 @@ from abacist.solver.problem import Problem
 from abacist.solver.rules import Effect
 from abacist.solver.solution import Step
 from abacist.solver.state import State, say
-from abacist.solver.tree import Relation
+from abacist.solver.tree import LOGS, Call, Pow, Relation, walk
 
 
 def conclude_working(problem: Problem, working: Working) -> Conclusion:
@@ -52,7 +53,16 @@ def conclude(problem: Problem, state: State, from_boundaries: bool = False, may_
     if any(equivalent(*line.children).verdict is not Verdict.NO for line in stuck):
         raise InconclusiveError("the answer depends on how the letters compare")
     conclusion.conditions += simplified(Relation("!=", *line.children) for line in stuck)
+    conclusion.complete &= not _takes_a_base_to_be_positive(problem)
     return conclusion
+
+
+def _takes_a_base_to_be_positive(problem: Problem) -> bool:
+    """xⁿ is worked with for x > 0, though for some n a negative x will do. A logarithm of the base rules that out."""
+    nodes = [node for part in problem.parts if "Pow" in part.kinds for node in walk(part)]
+    in_logs = {node.argument for node in nodes if isinstance(node, Call) and node.name in LOGS}
+    bases = {node.base for node in nodes if isinstance(node, Pow) and node.exponent.symbols} - in_logs
+    return any(not base.symbols.isdisjoint(problem.unknowns) and not is_positive(base) for base in bases)
 
 
 def _domain_step(problem: Problem) -> list[Step]:

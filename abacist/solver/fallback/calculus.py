@@ -11,12 +11,13 @@ from abacist.solver.algebra.precise import Point
 from abacist.solver.analysis.samples import sample_points
 from abacist.solver.answers import Conclusion, InconclusiveError, Result, Values
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
+from abacist.solver.conclusions.conditions import simplified
 from abacist.solver.conclusions.definite import Definite, conclude_definite
 from abacist.solver.conclusions.differential import conclude_ode
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case
-from abacist.solver.tree import Expr, Foreign, Integral, Relation, equation, rewrite, walk
+from abacist.solver.tree import ZERO, Expr, Foreign, Integral, Relation, equation, rewrite, walk
 
 _NO_FORMULA = "SymPy found no formula"
 
@@ -44,10 +45,15 @@ def _indefinite(problem: Problem, node: Integral, symbols: dict[Any, Any]) -> Co
     if result.has(sympy.Integral):
         raise InconclusiveError(_NO_FORMULA)
     try:
-        return conclude_antiderivative(problem, rewrite(from_sympy(result), with_bars), [])
+        function = from_sympy(result)
     except InconclusiveError:
         _check_special(result.diff(x), integrand, node.body, problem, symbols)
-        return Conclusion([Result(_foreign(result + sympy.Symbol("C1")))])
+        divisors = {power.base for power in result.atoms(sympy.Pow) if power.exp.is_negative and not power.has(x)}
+        needs = simplified(
+            Relation("!=", from_sympy(each), ZERO) for each in sorted(divisors, key=str) if each.free_symbols
+        )
+        return Conclusion([Result(_foreign(result + sympy.Symbol("C1")))], conditions=needs)
+    return conclude_antiderivative(problem, rewrite(function, with_bars), [])
 
 
 def _check_special(found: Any, expected: Any, domain: Expr, problem: Problem, symbols: dict[Any, Any]) -> None:

@@ -38,7 +38,7 @@ def compare_signs(at: Line) -> Iterator[Move]:
     """Some things are never negative, which can settle the matter at once."""
     if at.x in at.right.symbols or (isinstance(at.left, Add) and (len(at.terms(at.left)[0]) < 2 or at.degree == 2)):
         return
-    if at.right.symbols or not is_never_negative(at.left):
+    if not is_never_negative(at.left):
         return
     words = _never_negative(at.left) + (" is always positive" if is_positive(at.left) else " is never negative")
     if plainly_fails(at.relation):

@@ -26,7 +26,7 @@ from abacist.solver.tree import (
     walk,
 )
 
-_LARGE_SHIFT = 50
+_LARGE = 50
 
 
 @rule(
@@ -58,15 +58,17 @@ def substitute(at: Line) -> Iterator[Move]:
 
 @rule({"4^(x - 900) + 6^(x - 900) = 9^(x - 900)": "4^u + 6^u = 9^u"}, requires=["Pow"])
 def name_the_shift(at: Line) -> Iterator[Move]:
-    """Where x is always shifted by the same large number, naming the shifted unknown keeps the numbers small."""
-    if at.degree is not None or at.case.substitutions or (count := _occurrences(at.difference, at.x)) < 2:
+    """Where x is always shifted or scaled by the same large number, naming the result keeps the numbers small."""
+    if at.degree is not None or at.case.substitutions or _occurrences(at.difference, at.x) < 2:
         return
-    sums = [node for node in walk(at.difference) if isinstance(node, Add) and linear_parts(node, at.x)]
-    if len(sums) == count and len(set(sums)) == 1 and abs(terms_of(sums[0]).get((), 0)) > _LARGE_SHIFT:
+    inner = next(node for node in walk(at.difference) if at.x in node.symbols and linear_parts(node, at.x))
+    sizes = terms_of(inner).values()
+    if max(abs(part) for size in sizes for part in size.as_integer_ratio()) > _LARGE:
         u = at.fresh()
-        line = at.tidied(*(rewrite(side, {sums[0]: u}.get) for side in (at.left, at.right)))
-        branch = Case((line,), substitutions=(Substitution(u, sums[0]),))
-        yield Move(say("Let {} = {}", u, sums[0]), [branch], factor=ONE, choice=sums[0])
+        line = at.tidied(*(rewrite(side, {inner: u}.get) for side in (at.left, at.right)))
+        if at.x not in line.symbols:
+            branch = Case((line,), substitutions=(Substitution(u, inner),))
+            yield Move(say("Let {} = {}", u, inner), [branch], factor=ONE, choice=inner, awkwardness=2)
 
 
 def _occurrences(expr: Expr, x: Sym) -> int:
