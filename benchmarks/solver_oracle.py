@@ -211,13 +211,15 @@ def judge_system(case: Case, solution: Solution) -> None:
 
 
 def rate(function: Function, at: Any) -> Any:
-    step = mp.mpf(10) ** -22
-    return (function(at + step) - function(at - step)) / (2 * step)
+    first, second = ((function(at + step) - function(at - step)) / (2 * step) for step in map(mp.mpf, (1e-22, 1e-24)))
+    if abs(first - second) > 1e-10 * abs(first) + 1e-30 * abs(function(at)):
+        raise ArithmeticError("it swings too fast to follow")
+    return first
 
 
 def judge_formula(case: Case, solution: Solution) -> None:
     given, answer, compared = compiled(case.formula), claimed(solution.solutions[0], "x C1"), 0
-    for at in places(case)[:-4:2]:
+    for at in places(case)[:-4:2] + places(case)[-4:]:
         try:
             size = abs(given(at))
             wanted = rate(given, at) if case.kind == "derivative" else given(at)

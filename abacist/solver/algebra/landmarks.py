@@ -18,6 +18,7 @@ _SIZES = np.concatenate([10 ** np.arange(-15, 15, 0.125), 10.0 ** np.arange(15, 
 _MOST_PER_PART = 8  # a wave has no end of zeros, so those nearest to the other landmarks must do
 _MOST_PARTS = 60
 _MAX_DEGREE = 30
+_USUAL_SLOPE = 20
 
 
 def landmarks(exprs: Iterable[Expr], x: Sym, letters: Mapping[Sym, float] | None = None) -> list[float]:
@@ -79,7 +80,11 @@ def _polynomial_roots(part: Expr, x: Sym, letters: Mapping[Sym, float]) -> list[
         if is_rational_in(part, [x]) and (found := coefficients(part, x)) and max(found) <= _MAX_DEGREE:
             values = [float(sample(found[k], letters)) if k in found else 0.0 for k in range(max(found), -1, -1)]
             with np.errstate(all="ignore"):
-                return [-values[1] / values[0]] if len(values) == 2 else np.roots(values).real.tolist()
+                if len(values) != 2:
+                    return np.roots(values).real.tolist()
+                # A steep or a shallow line has a scale of its own, on which it gets from 0 to 1.
+                levels = (0,) if 1 / _USUAL_SLOPE < abs(values[0]) < _USUAL_SLOPE else (-1, 0, 1)
+                return [(level - values[1]) / values[0] for level in levels]
     return None
 
 

@@ -287,9 +287,8 @@ def as_root(value: Value) -> Root:
     return Root(text, digits(value.real, DIGITS), digits(value.imag, DIGITS))
 
 
-def slope(function: Callable[[Value], Value], at: Value) -> Value:
+def slope(function: Callable[[Value], Value], at: Value, step: Fraction = Fraction(1, 10**22)) -> Value:
     """A derivative by central difference, good to about 40 digits, that owes nothing to the rules."""
-    step = Fraction(1, 10**22)
     return divide(_difference(function(at + step), function(at - step)), 2 * step)
 
 

@@ -20,6 +20,7 @@ from abacist.solver.analysis.isolation import WHOLE_LINE, Window
 from abacist.solver.analysis.samples import sample_points
 from abacist.solver.analysis.zeros import zeros
 from abacist.solver.answers import InconclusiveError
+from abacist.solver.conclusions.conditions import combined
 from abacist.solver.equivalence import equivalent
 from abacist.solver.tree import (
     ONE,
@@ -71,10 +72,16 @@ def _has_slope_at(function: Expr, expected: Expr, x: Sym, values: dict[Sym, Valu
         wanted = (point := Point(values)).value(expected)
     except ArithmeticError:
         return None
+
+    def height(at: Value) -> Value:
+        return Point(values | {x: at}).value(function)
+
     try:
-        found = slope(lambda at: Point(values | {x: at}).value(function), values[x])
+        found = slope(height, values[x])
         if close(found, wanted, 1e-9):
             return None if point.is_blurred else True
+        if not close(found, slope(height, values[x], Fraction(1, 10**26)), 1e-9) and wanted:
+            return None  # it swings too fast here for a difference to follow
         size = abs(inexact(point.value(function)))
         is_lost_in_rounding = abs(inexact(found) - inexact(wanted)) * 10**50 < max(size, 1)
     except TooLargeError:
@@ -101,7 +108,9 @@ def check_derivative(question: Expr, answer: Expr) -> None:
         return
     x = question.variable
     before = derivative(with_derivatives_done(question.body), x, question.order - 1)
-    if not has_slope(before, answer + 0 * with_derivatives_done(question.body), x):
+    if not has_slope(before, answer + 0 * (body := with_derivatives_done(question.body)), x):
+        if combined(restrictions(body)) is None:
+            raise InconclusiveError("the function is not defined for any real number")
         raise InconclusiveError("the derivative failed its check")
 
 
