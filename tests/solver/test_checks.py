@@ -38,6 +38,7 @@ def solved(problem, method="steps"):
         ("ln(6^x) = x ln 2 + x ln 3", "all real numbers"),
         ("x (arctan(1/2) + arctan(1/3) - pi/4) = 0", "all real numbers"),
         ("1/(1 + e^(-x - 1000)) < 1", "all real numbers"),
+        ("ln(x - 100) = -300", "x = 1/e³⁰⁰ + 100"),
         ("x(3x^2 + y^6) = 0, y^2(x^2 y^3 - 5) = 0", "x = 0, y = 0"),
         ("Find the rational roots of x^3 - 2x^2 - 2x + 4 = 0", "x = 2"),
         ("Find the rational roots of x^2 = 2", "no rational solution"),
@@ -58,6 +59,12 @@ def test_a_formula_far_from_zero_has_its_range(problem, middle, limits):
     low, high = limits.split()
     solution = solved(f"solve {problem}")
     assert (len(solution.solutions), solution.conditions) == (2, [f"{middle} ≥ {low}", f"{middle} ≤ {high}"])
+
+
+@pytest.mark.parametrize(("problem", "count"), [("ln(x - 100) < -300", 1), ("(x - 100)^2 = e^-600", 2)])
+def test_points_with_the_same_digits_are_not_taken_for_one(problem, count):
+    solution = solve(problem, method="steps", timeout=240)
+    assert solution.status == "unsolved" or len(solution.solutions) == count
 
 
 def test_each_solution_has_its_own_conditions():

@@ -29,6 +29,7 @@ from abacist.solver.algebra.precise import (
     as_root,
     constant_value,
     context,
+    equal,
     inexact,
     more_digits,
     sign_of,
@@ -187,7 +188,10 @@ def _zeros_within(expr: Expr, x: Sym, stretch: Window, depth: int) -> Iterator[E
             _sign_at(expr, x, simplest_between(constant_value(low), constant_value(high)))
             start, end = _end(expr, x, low, 1), _end(expr, x, high, -1)
             if start.sign * end.sign < 0:
-                yield _crossing(expr, x, start, end)
+                root = _crossing(expr, x, start, end)
+                if any(each.at is not None and equal(each.at, constant_value(root)) for each in (start, end)):
+                    raise UnprovedError("a root is too close to the edge of the domain to tell them apart")
+                yield root
 
 
 def _within(points: list[Expr], stretch: Window) -> list[Expr]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from abacist.solver.algebra.landmarks import landmarks
 from abacist.solver.algebra.neatness import neatest
-from abacist.solver.algebra.precise import Point, Value, constant_value, equal, inexact
+from abacist.solver.algebra.normal import expand
+from abacist.solver.algebra.precise import Point, Value, accurate_value, constant_value, equal, inexact
 from abacist.solver.answers import InconclusiveError
 from abacist.solver.tree import Expr, Rational, Relation, Sym, TooLargeError, ratio
 
@@ -68,7 +69,14 @@ def in_order(points: Iterable[Expr]) -> list[tuple[Expr, Value]]:
     for point, value in sorted(valued, key=lambda pair: _as_fraction(pair[1])):
         if not found or not equal(found[-1][1], value):
             found.append((neatest(point), value))
+        elif not is_same_number(found[-1][0], point):
+            raise InconclusiveError("two boundary points are too close to tell apart")
     return found
+
+
+def is_same_number(first: Expr, second: Expr) -> bool:
+    """100 and 100 + e^-300 have the same 120 digits, but their difference is not zero."""
+    return first is second or not accurate_value(expand(first - second), complex_allowed=True)
 
 
 def _as_fraction(value: Value) -> Rational:

@@ -12,6 +12,7 @@ from typing import Any
 
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.neatness import neatest
+from abacist.solver.algebra.normal import expand
 from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import (
     Point,
@@ -23,6 +24,7 @@ from abacist.solver.algebra.precise import (
     inexact,
     more_digits,
 )
+from abacist.solver.analysis.number_line import is_same_number
 from abacist.solver.analysis.samples import sample_points
 from abacist.solver.answers import Conclusion, InconclusiveError, Values, with_shared_conditions
 from abacist.solver.conclusions.conditions import combined
@@ -59,6 +61,21 @@ class _Checker:
             return False
         return any(point.satisfies(*clause) for clause in self.clauses)
 
+    def works_exactly(self, values: tuple[Expr, ...]) -> bool:
+        """x = 100 + e^-300 has the digits of 100, so it is put into ln(x - 100) as it stands, and tidied first."""
+        allowed, known = self.problem.is_complex, dict(zip(self.problem.unknowns, values, strict=True))
+        if not any(map(_has_lost_digits, values)):
+            return False
+        for clause in self.clauses:
+            checks = [
+                substitute(each, known) for relation in clause for each in (*restrictions(relation, allowed), relation)
+            ]
+            with suppress(UndefinedError):
+                gaps = [Relation(each.op, _opened(each.difference), ZERO) for each in checks]
+                if Point(complex_allowed=allowed).satisfies(*gaps):
+                    return True
+        raise InconclusiveError("a root is too close to call")
+
     def survivors(self, case: Case) -> list[Values]:
         known = {line.children[0]: line.children[1] for line in case.lines}
         values, n = tuple(known.get(x, x) for x in self.problem.unknowns), self.problem.counter
@@ -87,7 +104,7 @@ class _Checker:
         """The conditions under which the candidate is a solution, or None if it is proved never to be one."""
         letters = self.problem.parameters.union(*(value.symbols for value in values))
         if not letters:
-            self.has_witness |= (works := self.works_at(values, {}))
+            self.has_witness |= (works := self.works_at(values, {}) or self.works_exactly(values))
             return () if works else None
         if (conditions := combined(self.needs(values, case), self.problem.is_complex)) is None:
             return None
@@ -155,6 +172,19 @@ class _Checker:
         return f"it breaks {self.writer.maths(relation)}"
 
 
+def _has_lost_digits(value: Expr) -> bool:
+    """Whether a part of it is too small to keep its digits beside the rest."""
+    with suppress(UndefinedError), more_digits(45):
+        (point := Point(complex_allowed=True)).value(value)
+        return point.is_blurred
+    return False
+
+
+def _opened(node: Expr) -> Expr:
+    """With every bracket multiplied out, those inside functions too."""
+    return expand(type(node)(*(_opened(arg) if isinstance(arg, Expr) else arg for arg in node.args)))
+
+
 def _refuse_near_miss(point: Point, relation: Relation) -> None:
     """Cancellation can eat up even 120 digits, and a true root must not be rejected for that."""
     terms = [point.value(term) for term in (*addends(relation.left), *map(Neg, addends(relation.right)))]
@@ -216,7 +246,10 @@ def _distinct(pieces: list[Values]) -> list[Values]:
         if (
             not kept
             or kept[-1].conditions != piece.conditions
-            or not all(map(equal, numbers[kept[-1]], numbers[piece]))
+            or not (
+                all(map(equal, numbers[kept[-1]], numbers[piece]))
+                and all(map(is_same_number, kept[-1].values, piece.values))
+            )
         ):
             kept.append(piece)
     return kept + [piece for piece in pieces if piece not in numbers]
