@@ -14,7 +14,7 @@ from . import formats
 from .database import Database
 from .display import MAX_RESULT_CHARACTERS, describe_all, show_result
 from .model import Table, by_name, counted, excerpt
-from .statements import QueryError, all_or_nothing, execute, headings, parse
+from .statements import all_or_nothing, execute, headings, parse
 from .tokens import Statement
 
 _MAX_RESULTS = 6
@@ -35,16 +35,13 @@ def query(text: str, names: list[str]) -> None:
     database = _database()
     database.load(names)
     results: list[str] = []
-    try:
-        statements = parse(text)
-        room = MAX_RESULT_CHARACTERS // min(_MAX_RESULTS, sum(map(_looks_like_query, statements)) or 1)
-        changes = database.connection.total_changes
-        with all_or_nothing(database, statements):
-            for statement in statements:
-                if (cursor := execute(database, statement)).description:
-                    results.append(show_result(headings(cursor), cursor, room))
-    except QueryError as error:
-        raise PlainError(str(error)) from None
+    statements = parse(text)
+    room = MAX_RESULT_CHARACTERS // min(_MAX_RESULTS, sum(map(_looks_like_query, statements)) or 1)
+    changes = database.connection.total_changes
+    with all_or_nothing(database, statements):
+        for statement in statements:
+            if (cursor := execute(database, statement)).description:
+                results.append(show_result(headings(cursor), cursor, room))
     if len(results) > _MAX_RESULTS:
         results[:-_MAX_RESULTS] = [f"({counted(len(results) - _MAX_RESULTS, 'earlier result')} left out)"]
     changes = database.connection.total_changes - changes

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..explain import PlainError
 from .database import Database
 from .literals import respell_literals
 from .model import by_name
@@ -21,17 +22,13 @@ _OUTSIDE_TRANSACTIONS = {"begin", "commit", "end", "rollback", "vacuum", "attach
 _BEFORE_A_VALUE = {"=", "==", "!=", "<>", "<", ">", "<=", ">=", "||", "like", "glob", "is", "then", "else", "between"}
 
 
-class QueryError(Exception):
-    """Its text is one line."""
-
-
 def parse(sql: str) -> list[Statement]:
     if len(sql) > _MAX_CHARACTERS:
-        raise QueryError(f"SQL error: a query may have at most {_MAX_CHARACTERS:,} characters.")
+        raise PlainError(f"SQL error: a query may have at most {_MAX_CHARACTERS:,} characters.")
     if re.search("[\0\ud800-\udfff]", sql):
-        raise QueryError("SQL error: the query has a character that isn't text.")
+        raise PlainError("SQL error: the query has a character that isn't text.")
     if not (statements := list(split_statements(_FENCE.sub("", sql.lstrip("\ufeff"))))):
-        raise QueryError("SQL error: there is no statement. Write a query such as SELECT * FROM a table.")
+        raise PlainError("SQL error: there is no statement. Write a query such as SELECT * FROM a table.")
     return statements
 
 
@@ -47,7 +44,7 @@ def all_or_nothing(database: Database, statements: list[Statement]) -> Iterator[
         except sqlite3.Error as error:
             from .hints import explain
 
-            raise QueryError(f"SQL error: {explain(str(error), statements, database)}") from None
+            raise PlainError(f"SQL error: {explain(str(error), statements, database)}") from None
 
 
 def execute(database: Database, statement: Statement) -> sqlite3.Cursor:

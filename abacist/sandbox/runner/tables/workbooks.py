@@ -107,7 +107,7 @@ def _inspect(archive: zipfile.ZipFile, name: str) -> tuple[int, bool]:
     """How many cells a sheet's rectangle has, and whether any needs a mark."""
     written, last_row, columns, needs_marks = 0, 0, {b""}, False
     for xml in _pieces(archive, name):
-        if places := _PLACE.findall(xml):
+        if written <= _MAX_HELD_CELLS and (places := _PLACE.findall(xml)):
             last_row = max(last_row, int(places[-1][1]))
             columns.update(column for column, _ in places)
         written += xml.count(b"c>")  # a cell needn't give its place
