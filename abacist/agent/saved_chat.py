@@ -91,7 +91,7 @@ def load_chat(agent: Agent, path: Path) -> Conversation:
         fault = error.errors()[0]
         raise InputError(f"{path} is not a saved chat: {' '.join(map(str, fault['loc']))} {fault['msg']}") from None
     files = [File.from_dict(file.model_dump()) for file in chat.files]
-    snapshot = chat.snapshot and Snapshot(chat.snapshot.base64, chat.snapshot.libraries)
+    snapshot = Snapshot(chat.snapshot.base64, chat.snapshot.libraries) if chat.snapshot else None
     notices = (_RUNS_AGAIN,) if chat.version == 1 and chat.blocks else chat.notices
     conversation = agent.conversation(chat.messages, files)
     state = NotebookState(snapshot, chat.definitions, chat.due, chat.blocks, notices)

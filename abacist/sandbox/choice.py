@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import deque
 
-from abacist.errors import AbacistError, SandboxError, SetupError
+from abacist.errors import SetupError
 from abacist.sandbox.backend import Backend
 from abacist.sandbox.settings import SandboxSettings
 
@@ -38,11 +38,9 @@ class LazyBackend:
     def prepare(self, backend: Backend) -> None:
         """This may build an image, which takes minutes."""
         with self._preparing:
-            if backend is self._backend and backend is not self._prepared:
+            if backend is not self._prepared:
                 backend.prepare()
                 self._prepared = backend
-            elif backend is not self._prepared:
-                raise SetupError("The back end was given up before this runner could start.")
 
     def settle(self, backend: Backend) -> None:
         """One of its runners has started, and holds every limit."""
@@ -55,17 +53,16 @@ class LazyBackend:
         elif self._settings.backend == "auto":
             log.info("Running code in Docker")
 
-    def after_failure(self, backend: Backend, error: SetupError) -> AbacistError:
-        """Turn to another way of starting runners, if there is one. A SetupError says that there is none."""
+    def after_failure(self, backend: Backend, error: SetupError) -> Backend:
+        """Another way of starting runners. Raises SetupError if there is none."""
         with self._choosing:
             if backend is self._backend and not self._is_settled:
                 self._given_up.append(backend)  # other runners may still be starting on it
                 self._backend = None
-                try:
-                    self._backend = backend.adapted(error) or self._in_place_of_docker(error)
-                except SetupError as final:
-                    return final
-            return error if self._backend in (None, backend) else SandboxError(str(error))
+                self._backend = backend.adapted(error) or self._in_place_of_docker(error)
+            if self._backend is None or self._backend is backend:
+                raise error
+            return self._backend
 
     def close(self) -> None:
         for backend in filter(None, [*self._given_up, self._backend]):

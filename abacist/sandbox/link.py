@@ -124,18 +124,9 @@ class Link:
         self._outbox.put([after + HEADER.pack(kind, sum(map(len, parts))) + first, *rest])
 
     def _live(self, choice: LazyBackend) -> None:
-        backend = None
         try:
-            choice.prepare(backend := choice.chosen())
-            self.launched_at = time.monotonic()
-            if self.alive:
-                self.process = backend.start()
-            if self.alive and self.process:
-                messages = self._greet(self.process)
-                choice.settle(backend)
+            if (messages := self._start(choice)) and self.process:
                 self._listen(self.process, messages)
-        except SetupError as error:
-            self.failure = choice.after_failure(backend, error) if backend and self.alive and not self.report else error
         except AbacistError as error:
             self.failure = error
         except Exception as error:
@@ -144,6 +135,27 @@ class Link:
                 self.failure = SandboxError(f"The sandbox didn't start: {error}")
         finally:
             self._end()
+
+    def _start(self, choice: LazyBackend) -> Iterator[tuple[bytes, bytes]] | None:
+        """Return the runner's messages, or None if the link was closed meanwhile."""
+        while True:
+            backend = choice.chosen()
+            try:
+                choice.prepare(backend)
+                self.launched_at = time.monotonic()
+                self.process = backend.start() if self.alive else None
+                if not (self.alive and self.process):
+                    return None
+                messages = self._greet(self.process)
+            except SetupError as error:
+                if not self.alive or choice.after_failure(backend, error).name != backend.name:
+                    # The libraries were chosen for this back end, so the session must ask again.
+                    raise SandboxError(str(error)) from None
+                if self.process:
+                    self.process.close()
+            else:
+                choice.settle(backend)
+                return messages
 
     def _greet(self, process: Process) -> Iterator[tuple[bytes, bytes]]:
         with suppress(OSError):  # if it has died, its last words say more than a broken pipe does

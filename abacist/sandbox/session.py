@@ -26,7 +26,6 @@ MAX_GIVEN_FILES = 1000
 _START_SECONDS = 180  # for a container to start and import its libraries, on a busy machine
 _SNAPSHOT_SECONDS = 60
 _SLACK_SECONDS = 5  # after which the host stops trusting the runner's own clock
-_OTHER_WAYS_TO_START = 5  # the back end's fallbacks, and one more
 _PAGE = 4096
 
 
@@ -139,8 +138,8 @@ class Session:
     def _run_first(self, request: Request, names: str) -> Outcome:
         names = f"{names}\n{self._expected}"
         names += implied_libraries(names, self._prelude, has_files=bool(self._files))
-        # An idle runner may turn out to be dead. Since the block never began, another can take it.
-        for _ in range(self._settings.pool_size + _OTHER_WAYS_TO_START):
+        # A runner may turn out to be dead, or give way to the jail. Since the block never began, another can take it.
+        for _ in range(self._settings.pool_size + 2):
             preloading = self._pool.preloading()
             modules = preloading.for_session(names, more_may_follow=not self._single_block)
             # A lone block that runs out of memory can run again with more room, unless it may have reached out.

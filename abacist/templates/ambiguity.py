@@ -19,7 +19,7 @@ STRUCTURAL = frozenset(map(Decimal, (0, 1, 2, 100)))
 """In the middle of a formula, these are as likely to be part of the method as to come from the question."""
 
 _UNITS = frozenset(map(Decimal, (12, 24, 32, 52, 60, 180, 252, 360, 365, 1024, 1440, 1760, 3600, 5280, 86400)))
-_HABITS = frozenset(map(Decimal, (11, 14, 16, 26, 36, 42, 144, "0.25", "0.75", "1.5", "0.95", "0.975", "0.025")))
+_HABITS = frozenset(map(Decimal, map(str, (11, 14, 16, 26, 36, 42, 144, 0.25, 0.75, 1.5, 0.95, 0.975, 0.025))))
 # These also stand for themselves rounded to three or more digits.
 _MEASURED = (
     *(math.pi, math.e, math.sqrt(2), math.sqrt(3), math.log(2), 1.644854, 1.959964, 2.575829, 365.25),

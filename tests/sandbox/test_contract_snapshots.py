@@ -39,6 +39,7 @@ CASES = {
         "log = open('log.txt', 'w')\nlog.write('a')",
         "log.write('b'), log.close(), open('log.txt').read()",
     ),
+    "a path": ("from pathlib import Path\nhere = Path(__file__).parent", "here == Path.cwd()"),
     "own module": ("import helper\nhelper.seen.append(1)", "helper.seen, helper.LUCK"),
 }
 GIVEN = [

@@ -41,6 +41,8 @@ def podman(request):
 
 def test_podman(behind):
     sandbox = behind(podman)
+    sandbox.warm()
+    assert sandbox.run("import sys\n'sym' + 'py' in sys.modules").value == "True", "warming outlasts the refusal"
     assert (
         sandbox.run("import os\nos.access('/run', os.W_OK), os.access('/var/tmp', os.W_OK)").value == "(False, False)"
     )

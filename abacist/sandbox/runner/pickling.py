@@ -71,6 +71,8 @@ class Pickler(cloudpickle.Pickler):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if kind is io.TextIOWrapper or kind in _BINARY_FILES:
             return _reduce_file(value)
+        if isinstance(value, Path) and value.is_relative_to(os.environ["HOME"]):
+            return _at_home, (str(value.relative_to(os.environ["HOME"])),)  # each jail has a home of its own
         if kind in copyreg.dispatch_table:
             return NotImplemented  # such as sympy.Function("f"), a class that knows how to be pickled
         return _reduce_expression(value) or _reduce_view(value, context) or super().reducer_override(value)
@@ -150,12 +152,16 @@ def _unevaluated(kind: Any, arguments: tuple[Any, ...]) -> Any:
     return kind(*arguments, evaluate=False)
 
 
+def _at_home(place: str) -> Path:
+    return Path(os.environ["HOME"], place)
+
+
 def _closed_file() -> io.StringIO:
     with io.StringIO() as file:
         return file
 
 
 def _reopened(place: str, mode: str, encoding: str | None, position: int) -> Any:
-    file = Path(os.environ["HOME"], place).open(mode, encoding=encoding)  # noqa: SIM115
+    file = _at_home(place).open(mode, encoding=encoding)
     file.seek(position)
     return file

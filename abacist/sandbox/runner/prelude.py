@@ -52,7 +52,9 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 def _read_before_set(codes: list[CodeType]) -> set[str]:
     """A function may be called at any later time, so what it reads counts only if the block never sets it."""
-    read, stored, read_in_functions = set(), set(), set()
+    read: set[str] = set()
+    read_in_functions: set[str] = set()
+    stored = set()
     for code in codes:
         for each in _nested(code):
             for instruction in dis.get_instructions(each):

@@ -91,7 +91,7 @@ class Taking:
             "stream": sum(part.nbytes for part in stream),
             "values": [(value.name, len(value.spare)) for value in values],
         }
-        label, rest = parcel_label(json.dumps(manifest)), [*stream, *(value.spare for value in values)]
+        label, rest = parcel_label(json.dumps(manifest)), [*stream, *(memoryview(value.spare) for value in values)]
         return [Outgoing("", len(label), label), *files, *(Outgoing("", len(part), part) for part in rest)]
 
     @property
