@@ -38,8 +38,8 @@ class Agent:
         **settings: Unpack[AgentOptions],
     ) -> None:
         named = {"model": model, "scorer": scorer, "tools": tools}
-        names: dict[str, Any] = {key: name for key, name in named.items() if isinstance(name, str)}
-        self.settings = AgentSettings(**names | dict(settings))
+        values: dict[str, Any] = {**settings, **{key: name for key, name in named.items() if isinstance(name, str)}}
+        self.settings = AgentSettings(**values)
         self._owns_sandbox = not isinstance(sandbox, Sandbox)
         self.context = Context(
             settings=self.settings,

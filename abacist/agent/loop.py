@@ -69,8 +69,8 @@ class Attempt:
         self.transcript = self.transcript.add(
             reply.message if may_call else Message("assistant", reply.message.content)
         )
-        if reply.thinking:
-            yield Thinking(reply.thinking)
+        if reply.message.thinking:
+            yield Thinking(reply.message.thinking)
         if reply.prose:
             yield Text(reply.prose)
         return reply

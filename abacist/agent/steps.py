@@ -246,7 +246,10 @@ class Answer(_Step):
             "usage": asdict(self.usage),
             "seconds": self.seconds,
             "error": self.error,
-            "messages": [message.to_dict() for message in self.messages],
+            "messages": [
+                message.to_dict() | ({"reasoning_content": message.thinking} if message.thinking else {})
+                for message in self.messages
+            ],
             "tools": [tool.to_dict() for tool in self.tools],
         }
 

@@ -45,7 +45,7 @@ class Caller:
         # A stop string can fire inside the thinking, so a model that thinks gets none.
         stop = () if request.tools or self._thinks else tags.stop_strings(tools)
         reply = yield from self._within_context(replace(request, stop=stop), tools, fit, deadline)
-        if stop and reply.thinking and not (reply.cut_off or reply.message.content or reply.message.calls):
+        if stop and reply.message.thinking and not (reply.cut_off or reply.message.content or reply.message.calls):
             spent = reply.finish
             reply = yield from self._within_context(request, tools, fit, deadline)
             read, written = reply.finish.prompt_tokens, reply.finish.completion_tokens
@@ -111,8 +111,8 @@ class Caller:
         if self._thinks_unopened and finish.cut_off and not CLOSING.search(text):
             text, thought = "", thought + text
         reply = replace(read_reply(text, tools, finish, thought), prompt=request.messages, is_silent=is_silent)
-        self._thinks |= bool(reply.thinking)
-        self._thinks_unopened |= bool(reply.thinking) and closes_unopened(text)
+        self._thinks |= bool(reply.message.thinking)
+        self._thinks_unopened |= bool(reply.message.thinking) and closes_unopened(text)
         yield from live.rest(reply)
         return reply
 

@@ -35,6 +35,8 @@ class Message:
     """The call that a tool's message is the result of."""
     reasoning: str = ""
     """What the model needs back of its thinking, as JSON that only it reads."""
+    thinking: str = ""
+    """The same in words, for the record. It is never sent."""
 
     @classmethod
     def of(cls, message: "Message | Mapping[str, Any]") -> "Message":
@@ -60,7 +62,7 @@ class Message:
         return {"role": self.role, "content": self.content} | {key: value for key, value in optional.items() if value}
 
     def without_reasoning(self) -> "Message":
-        return replace(self, reasoning="", calls=tuple(replace(call, signature="") for call in self.calls))
+        return replace(self, reasoning="", thinking="", calls=tuple(replace(call, signature="") for call in self.calls))
 
 
 def _call_of(call: object) -> Call:

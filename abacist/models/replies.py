@@ -26,7 +26,6 @@ class Fragment:
 class Reply:
     message: Message
     prose: str
-    thinking: str
     finish: Finish
     cut_off: bool
     """Whether it ended before it was of use. Then it has no calls."""
@@ -41,8 +40,9 @@ def read_reply(text: str, tools: Sequence[ToolSpec], finish: Finish, thought: st
     found = _find_calls(text, tools, finish)
     cut_off = finish.cut_off and not (found.calls and found.closed)
     calls = () if cut_off else tuple(replace(call, name=_name_of(call, tools)) for call in found.calls)
-    message = Message("assistant", found.said, calls, reasoning=finish.reasoning if calls else "")
-    return Reply(message, found.prose, f"{thought.strip()}\n{inline}".strip(), finish, cut_off)
+    thought = f"{thought.strip()}\n{inline}".strip()
+    message = Message("assistant", found.said, calls, reasoning=finish.reasoning if calls else "", thinking=thought)
+    return Reply(message, found.prose, finish, cut_off)
 
 
 def _find_calls(text: str, tools: Sequence[ToolSpec], finish: Finish) -> tags.Found:

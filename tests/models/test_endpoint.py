@@ -385,6 +385,7 @@ def test_a_stop_that_fires_in_the_thinking_is_not_sent_again(delta):
     with ScriptedServer(thinker) as server, Agent("any", base_url=server.url, tool_format="tags") as agent:
         answer = agent.ask("Two twos?")
     assert (answer.answer, answer.text, answer.steps[0].kind) == ("4", "\\boxed{4}", "thinking")
+    assert answer.to_dict()["messages"][-1]["reasoning_content"] == "Hm"
 
 
 @pytest.mark.parametrize(("status", "kind"), [(401, SetupError), (404, SetupError), (400, ModelError)])

@@ -143,7 +143,7 @@ def test_thinking_is_never_run_or_taken_as_the_answer(opening, closing):
     thought = "Maybe <CODE>1/0</CODE> or \\boxed{5}."
     for text in (f"{opening}{thought}{closing}Four.", f"{thought}{closing}Four.", f"Four.\n{opening}{thought}"):
         reply = read(text)
-        assert (reply.prose, reply.message.calls) == ("Four.", ()) and reply.thinking.startswith(thought)
+        assert (reply.prose, reply.message.calls) == ("Four.", ()) and reply.message.thinking.startswith(thought)
     live = LiveReply(TOOLS)
     shown = [piece for letter in f"{opening}{thought}{closing}Four." for piece in live.add(letter)]
     assert "".join(piece.text for piece in [*shown, *live.rest(read(live.text))] if piece.part == "text") == "Four."
