@@ -143,6 +143,7 @@ def test_an_integral_that_does_not_settle_has_no_value(integral):
         ("y' = -sqrt(y), y(0) = 4", "y = (4 - x)²/4 (for x ≤ 4), and y = 0 (for x > 4)"),
         ("y' = -2sqrt(y), y(0) = 9", "y = (3 - x)² (for x ≤ 3), and y = 0 (for x > 3)"),
         ("y' = sqrt(y), y(0) = 0", "y = 0 or y = x²/4 (for x ≥ 0) (there may be other solutions)"),
+        ("y' = x/y, y(0) = a", "y = √(a² + x²), provided that a ≥ 0"),
         ("y' = x ln(y/3), y(2) = 3", "y = 3"),
         ("y'' + y = sin(a x)", "y = C1·cos(x) + C2·sin(x) + sin(ax)/(1 - a²), provided that a ≠ 1 and a ≠ -1"),
     ],

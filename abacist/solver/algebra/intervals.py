@@ -130,7 +130,8 @@ def _power(a: Bounds, power: Rational) -> Bounds:
     if not power.denominator % 2:
         a = Bounds(np.maximum(a.low, 0), a.high, a.is_empty | (a.high < 0))
     elif power.numerator % 2:
-        return _widened(*(np.sign(end) * np.abs(end) ** float(power) for end in a[:2]), a.is_empty)
+        low, high = (np.sign(end) * np.abs(end) ** float(power) for end in a[:2])
+        return _widened(low, high, a.is_empty)
     size = _call("abs", a)
     return _widened(size.low ** float(power), size.high ** float(power), a.is_empty, least=0)
 

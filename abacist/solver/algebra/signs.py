@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from abacist.solver.algebra.precise import constant_value, sign_of
-from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Num, Pow, Rational, literal, total
+from abacist.solver.tree import Add, Call, Div, Expr, Mul, Neg, Num, Pow, Rational, literal, magnitude, total
 
 ANY = frozenset([-1, 0, 1])
 _WAVES = ("sin", "cos")
@@ -56,7 +56,11 @@ def is_never_zero(expr: Expr) -> bool:
 def _beside_waves(constant: Expr, terms: tuple[Expr, ...]) -> frozenset[int] | None:
     """2 + cos x has the sign of 2, since a wave stays between -1 and 1."""
     heights = [_height(term) for term in terms if term.symbols]
-    if (level := literal(constant)) and None not in heights and (room := abs(level) - sum(filter(None, heights))) >= 0:
+    if (
+        (level := literal(constant))
+        and None not in heights
+        and (room := magnitude(level) - sum(filter(None, heights))) >= 0
+    ):
         return frozenset([sign_of(level), *[0] * (not room)])
     return None
 

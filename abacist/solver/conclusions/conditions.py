@@ -81,6 +81,13 @@ def combined(conditions: Iterable[Relation], is_complex: bool = False) -> list[R
     return found
 
 
+def possible(conditions: Iterable[Relation]) -> list[Relation]:
+    """As `combined`, for an answer that is worth nothing if its conditions can't hold."""
+    if (found := combined(conditions)) is None:
+        raise InconclusiveError("the conditions of the answer contradict each other")
+    return found
+
+
 def _never_holds(condition: Relation, is_complex: bool) -> bool:
     try:
         gap = expand(condition.difference)

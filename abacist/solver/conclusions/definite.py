@@ -1,12 +1,11 @@
 """Definite integrals: the fundamental theorem on each stretch between singular points, checked by quadrature."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 
-from abacist.solver.algebra.derivatives import with_derivatives_done
 from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.limits import T, UnknownLimitError, approaching, growth, limit
 from abacist.solver.algebra.neatness import neatest
@@ -17,34 +16,29 @@ from abacist.solver.algebra.precise import (
     accurate_value,
     add_up,
     constant_value,
-    context,
     inexact,
     sign_of,
 )
 from abacist.solver.algebra.sampled import sample
-from abacist.solver.analysis.isolation import WHOLE_LINE
 from abacist.solver.analysis.members import counts_between
 from abacist.solver.analysis.number_line import in_order, simplest_between
 from abacist.solver.analysis.oscillation import integrate_wave
 from abacist.solver.analysis.quadrature import Estimate, integrate
 from abacist.solver.analysis.samples import assignments, sample_points
 from abacist.solver.analysis.zeros import zeros
-from abacist.solver.answers import Conclusion, InconclusiveError, Result
-from abacist.solver.conclusions.conditions import combined, on_letters, sign_options, sufficient
-from abacist.solver.equivalence import equivalent
-from abacist.solver.narration import Writer, add_step, step
+from abacist.solver.answers import InconclusiveError
+from abacist.solver.conclusions.conditions import on_letters, possible, sign_options, sufficient
+from abacist.solver.narration import Writer, step
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
 from abacist.solver.state import Reason, say
 from abacist.solver.tree import (
-    INFINITY,
     TRIG,
     ZERO,
     Expr,
     Integral,
     Pow,
     Relation,
-    Root,
     Sym,
     UndefinedError,
     calls,
@@ -52,10 +46,9 @@ from abacist.solver.tree import (
     rewrite,
     substitute,
     total,
-    walk,
 )
 
-_TOLERANCE = 1e-7
+TOLERANCE = 1e-7
 _MOST_TRIALS = 16
 
 
@@ -241,7 +234,7 @@ class Definite:
             raise InconclusiveError("the value couldn't be confirmed by numerical integration")
         if any(not each.symbols <= free_symbols(self.problem.parts[0]) for each in conditions if each not in known):
             raise InconclusiveError("the inner integral has different formulas in different places")
-        return combined(conditions) or []
+        return possible(conditions)
 
     def _agrees_at(self, letters: dict[Sym, Value], value: Expr, is_derived: bool) -> bool:
         with suppress(InconclusiveError, ArithmeticError, DivergenceError):
@@ -258,8 +251,8 @@ class Definite:
             return not accurate_value(value)
         cuts = self.cuts(self.body)
         is_proved = is_derived and all(_substituted(self.body, self.x, cut) is not None for cut in cuts)
-        found = self.estimate(_TOLERANCE, is_thorough=is_thorough and not is_proved)
-        if not found.is_within(_TOLERANCE) or ((not is_thorough or is_proved) and not found.mass > 1e-250):
+        found = self.estimate(TOLERANCE, is_thorough=is_thorough and not is_proved)
+        if not found.is_within(TOLERANCE) or ((not is_thorough or is_proved) and not found.mass > 1e-250):
             return is_proved
         return bool(abs(inexact(accurate_value(value)) - found.value) <= 10 * found.error + 1e-9 * found.mass)
 
@@ -286,63 +279,3 @@ def free_symbols(expr: Expr) -> frozenset[Sym]:
     if isinstance(expr, Integral) and expr.limits:
         return (free_symbols(expr.body) - {expr.variable}).union(*map(free_symbols, expr.limits))
     return frozenset[Sym]().union(*map(free_symbols, expr.children)) if "Integral" in expr.kinds else expr.symbols
-
-
-def conclude_definite(
-    problem: Problem, evaluate: Callable[[Definite], tuple[Expr, list[Relation]]], steps: list[Step]
-) -> Conclusion:
-    """Each integral in turn, from the inside out. `evaluate` gives one's value and conditions, and may add steps."""
-    conditions: list[Relation] = []
-
-    def worked(node: Expr, given: tuple[Relation, ...]) -> Expr | None:
-        if not isinstance(node, Integral):
-            return None
-        if not node.limits:
-            raise InconclusiveError("definite and indefinite integrals can't be mixed")
-        x, ends = node.variable, [rewrite(end, lambda part: worked(part, given)) for end in node.limits]
-        body = with_derivatives_done(rewrite(node.body, lambda part: worked(part, (*given, *_between(x, *ends)))))
-        value, needs = evaluate(
-            Definite(problem, Integral(body, x, *ends), tuple(g for g in given if x not in g.symbols))
-        )
-        conditions.extend(need for need in needs if need.symbols <= letters)
-        return value
-
-    letters = free_symbols(question := problem.parts[0])
-    positive = tuple(Relation(">", x, ZERO) for x in sorted(problem.positive & letters, key=repr))
-    try:
-        answer = neatest(rewrite(question, lambda node: worked(node, positive)))
-    except DivergenceError as error:
-        if any(isinstance(node, Integral) and "Integral" in node.body.kinds for node in walk(question)):
-            raise InconclusiveError("an iterated integral that is improper can't be judged") from None
-        return Conclusion([], [*steps, error.why], why_empty=error.why.result)
-    add_step(problem, steps, "simplify", "Simplify", answer)
-    return Conclusion([Result(answer)], steps, combined([*conditions, *positive]) or [])
-
-
-def _between(x: Sym, first: Expr, second: Expr) -> list[Relation]:
-    """Whichever limit is the larger."""
-    if "oo" not in (first + second).kinds:
-        return [Relation(">", (x - first) * (second - x), ZERO)]
-    pairs = ((first, second), (second, first))
-    return [Relation(">" if other is INFINITY else "<", x, end) for end, other in pairs if "oo" not in end.kinds]
-
-
-def integral_numerically(problem: Problem) -> Conclusion:
-    (node,) = problem.parts
-    if not isinstance(node, Integral) or not node.limits or free_symbols(node):
-        raise InconclusiveError("")
-    definite = Definite(problem, node)
-    try:
-        definite.refuse_if_improper()
-        definite.refuse_by_comparison()
-    except DivergenceError as error:
-        return Conclusion([], [error.why], why_empty=error.why.result)
-    found, ends = definite.estimate(1e-11), definite.low + definite.high
-    if found.is_within(_TOLERANCE) and abs(found.value) <= 10 * found.error + 1e-13 * found.mass:
-        mirror = tidy(ends) if "oo" not in ends.kinds else ZERO if definite.window == WHOLE_LINE else None
-        if mirror and equivalent(substitute(node.body, {node.variable: mirror - node.variable}), -node.body):
-            return Conclusion([Result(ZERO)])
-    if not found.error + 1e-15 * found.mass < 5e-11 * abs(found.value):
-        raise InconclusiveError("numerical integration didn't settle")
-    digits = context().nstr(context().convert(found.value), 12)
-    return Conclusion([Result(Root(digits, digits, "0"))])

@@ -4,23 +4,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from abacist.solver.algebra.derivatives import derivative
 from abacist.solver.algebra.factoring import factorise
 from abacist.solver.algebra.neatness import neatest, weight
 from abacist.solver.algebra.normal import expand, tidy
 from abacist.solver.algebra.polynomials import linear_parts, split_coefficient
-from abacist.solver.algebra.precise import Point, constant_value
-from abacist.solver.analysis.samples import assignments
 from abacist.solver.analysis.zeros import solved_quietly, zeros
-from abacist.solver.answers import Conclusion, InconclusiveError, Piece, Values
+from abacist.solver.answers import Conclusion, InconclusiveError, Values
 from abacist.solver.conclusions.conditions import on_letters, simplified
-from abacist.solver.conclusions.ode_checks import constants_in, is_general, order_of, solutions_in, solves
+from abacist.solver.conclusions.initial_values import fit, letter_conditions, meets_conditions
+from abacist.solver.conclusions.ode_checks import as_pieces, constants_in, is_general, order_of, solutions_in, solves
 from abacist.solver.conclusions.ode_intervals import where_it_holds
 from abacist.solver.equivalence import equivalent
-from abacist.solver.narration import Writer, answer_step, step
+from abacist.solver.narration import Writer, answer_step
 from abacist.solver.problem import Problem
 from abacist.solver.solution import Step
-from abacist.solver.state import State, say
+from abacist.solver.state import State
 from abacist.solver.tree import (
     ONE,
     TRIG,
@@ -43,7 +41,7 @@ from abacist.solver.tree import (
 def conclude_ode(problem: Problem, state: State) -> Conclusion:
     found = [solution for solution in solutions_in(problem, state) if solves(problem, solution)]
     general = list(dict.fromkeys(_with_plain_constants(problem, solution) for solution in found))
-    conclusion = Conclusion(_pieces(general))
+    conclusion = Conclusion(as_pieces(general))
     if not any(is_general(problem, solution) and solves(problem, solution) for solution in general):
         raise InconclusiveError("the solution failed its check")
     if general != solutions_in(problem, state):
@@ -56,41 +54,17 @@ def conclude_ode(problem: Problem, state: State) -> Conclusion:
     needs = [need for case in state for need in case.needs]
     lost = list(dict.fromkeys(_lost_solutions(problem, needs or _equilibria(problem), general, conclusion)))
     if problem.initial_values:
-        _fit(problem, general, lost, conclusion)
+        fit(problem, general, lost, conclusion)
     elif lost:
-        conclusion.pieces += _pieces(lost)
+        conclusion.pieces += as_pieces(lost)
         conclusion.steps.append(
             answer_step(problem, "lost_solutions", "Add the solutions that dividing left out", conclusion.pieces)
         )
     _undo_trigonometry(problem, conclusion)
     _say_where(problem, conclusion, lost)
-    formulas = [piece.values[0] for piece in conclusion.pieces if isinstance(piece, Values)]
-    limits = [limit for formula in formulas for limit in on_letters(formula, problem.parameters)]
-    conclusion.conditions = simplified([*(need for need in needs if need.symbols <= problem.parameters), *limits])
+    assumed = (need for need in needs if need.symbols <= problem.parameters)
+    conclusion.conditions = simplified([*assumed, *conclusion.conditions])
     return conclusion
-
-
-def constant_solution(problem: Problem) -> Conclusion | None:
-    """A first-order equation that starts at an equilibrium stays there, if it is smooth enough to have one solution."""
-    match problem.initial_values:
-        case [(0, _, value)] if order_of(problem) == 1 and _is_only_solution(problem) and solves(problem, value):
-            reason = say(
-                "The constant {} meets the equation and the condition, and the solution through that point is unique",
-                value,
-            )
-            line = equation(problem.unknowns[0], value := neatest(value))
-            return Conclusion(_pieces([value]), [step(problem, "equilibrium", reason, [line])])
-    return None
-
-
-def _is_only_solution(problem: Problem) -> bool:
-    """Picard's conditions, at the initial point of a first-order equation whose slope is 0 there."""
-    (_, at, value), x, y, slope = problem.initial_values[0], problem.variable, problem.unknowns[0], Sym("the slope")
-    gap = substitute(problem.parts[0], {Derivative(y, x, 1): slope}).difference
-    parts = linear_parts(gap, slope)
-    rates = [derivative(gap, symbol) for symbol in (y, slope)]
-    by_y, by_slope = (constant_value(substitute(rate, {x: at, y: value, slope: ZERO})) for rate in rates)
-    return bool(parts) and by_y is not None and bool(by_slope)
 
 
 def _equilibria(problem: Problem) -> list[Relation]:
@@ -113,7 +87,10 @@ def _say_where(problem: Problem, conclusion: Conclusion, constant: list[Expr]) -
         conditions = where_it_holds(problem, piece.values[0])
         if conditions is None:
             raise InconclusiveError("the solution doesn't hold round the initial point")
-        conditions = [each for each in conditions if not each.symbols <= problem.parameters]
+        letters = problem.parameters.union(*(v.at.symbols | v.value.symbols for v in problem.initial_values))
+        conclusion.conditions += [each for each in conditions if each.symbols <= letters]
+        conclusion.conditions += [*on_letters(piece.values[0], letters), *letter_conditions(problem, piece.values[0])]
+        conditions = [each for each in conditions if not each.symbols <= letters]
         # If the sign of a constant matters, the solutions with the other sign have a formula that wasn't found.
         conclusion.complete &= all(x in each.symbols for each in conditions)
         pieces.append(piece._replace(conditions=tuple(conditions)))
@@ -143,17 +120,13 @@ def _undo_trigonometry(problem: Problem, conclusion: Conclusion) -> None:
         inner, state = solved_quietly([first], (y,))
         turns = (0, 1, -1, 2, -2) if problem.initial_values else (0,)
         values = [neatest(substitute(v, {inner.counter: number(k)})) for v in solutions_in(inner, state) for k in turns]
-        if found := [value for value in values if _meets_conditions(problem, value) and solves(problem, value)]:
-            conclusion.pieces[:1] = _pieces(found)
+        if found := [value for value in values if meets_conditions(problem, value) and solves(problem, value)]:
+            conclusion.pieces[:1] = as_pieces(found)
             conclusion.complete &= bool(problem.initial_values)
             which = "the branch that meets the condition" if problem.initial_values else "the principal turn"
             conclusion.steps.append(
                 answer_step(problem, "explicit", f"Solve for {y.name}, on {which}", conclusion.pieces)
             )
-
-
-def _pieces(solutions: list[Expr]) -> list[Piece]:
-    return [Values((solution,)) for solution in dict.fromkeys(solutions)]
 
 
 def _with_plain_constants(problem: Problem, solution: Expr) -> Expr:
@@ -218,99 +191,3 @@ def _lost_solutions(
                 value = neatest(substitute(value, {n: ZERO}))
             if (is_new or problem.initial_values) and solves(problem, value):
                 yield value
-
-
-def _fit(problem: Problem, general: list[Expr], lost: list[Expr], conclusion: Conclusion) -> None:
-    start = constant_value(problem.initial_values[0].at)
-    fitted = [value for value in lost if _meets_conditions(problem, value)]
-    if fitted:
-        conclusion.steps.append(
-            answer_step(
-                problem, "lost_solutions", "A solution that dividing left out meets the condition", _pieces(fitted)
-            )
-        )
-    for solution in general:
-        for values in _constant_values(problem, solution):
-            for particular in _particular_forms(problem, substitute(solution, values)):
-                is_implicit = isinstance(particular, Relation)
-                if (
-                    particular not in fitted
-                    and _meets_conditions(problem, particular)
-                    and (is_implicit or solves(problem, particular, start))
-                ):
-                    fitted.append(particular)
-                    reason = say(
-                        "Apply the conditions, which give " + ", ".join(["{}"] * len(values)),
-                        *(equation(c, neatest(v)) for c, v in values.items()),
-                    )
-                    shown = particular if is_implicit else equation(problem.unknowns[0], particular)
-                    conclusion.steps.append(step(problem, "initial_values", reason, [shown]))
-    conclusion.pieces = _pieces(fitted)
-    if order_of(problem) == 1 and any(value in lost for value in fitted) and not _is_only_solution(problem):
-        conclusion.complete = False  # a solution may wait at the constant one for as long as it likes
-    if not fitted:
-        is_defined = all(_conditions(problem, solution) for solution in general)
-        if (
-            order_of(problem) < 2
-            or not is_defined
-            or not all(linear_parts(general[0], c) for c in constants_in(general[0], problem))
-        ):
-            raise InconclusiveError("no member of the general solution was found that meets the conditions")
-        conclusion.steps.append(
-            answer_step(problem, "initial_values", "No choice of the constants meets the conditions", [])
-        )
-
-
-def _particular_forms(problem: Problem, solution: Expr) -> list[Expr]:
-    """A corner at the initial point, as in y = |x|, is where two smooth solutions cross."""
-    try:
-        if isinstance(solution, Relation):
-            return [equation(*map(tidy, solution.children))]
-        x, written = problem.variable, _as_written(solution)
-        start = {x: problem.initial_values[0].at}
-        for bars in calls(written, ["abs"], x):
-            if tidy(substitute(bars, start)) is ZERO:
-                return [_as_written(substitute(written, {bars: side})) for side in (bars.argument, -bars.argument)]
-    except ArithmeticError:
-        return []
-    return [written]
-
-
-def _conditions(problem: Problem, solution: Expr) -> list[Relation]:
-    """Empty if the solution is undefined at one of them."""
-    x, y = problem.variable, problem.unknowns[0]
-    try:
-        if isinstance(solution, Relation):
-            found = [
-                substitute(solution, {x: at, y: value}) for order, at, value in problem.initial_values if not order
-            ]
-        else:
-            found = [
-                equation(substitute(derivative(solution, x, k), {x: at}), value)
-                for k, at, value in problem.initial_values
-            ]
-        return [equation(tidy(line.left), tidy(line.right)) for line in found]
-    except ArithmeticError:
-        return []
-
-
-def _constant_values(problem: Problem, solution: Expr) -> Iterator[dict[Expr, Expr]]:
-    if conditions := _conditions(problem, solution):
-        inner, state = solved_quietly(conditions, tuple(constants_in(solution, problem)))
-        for case in state:
-            yield {line.children[0]: substitute(line.children[1], {inner.counter: ZERO}) for line in case.lines}
-
-
-def _meets_conditions(problem: Problem, solution: Expr) -> bool:
-    conditions = _conditions(problem, solution)
-    point = Point(next(assignments(solution.symbols | problem.symbols)))
-    return len(conditions) == len(problem.initial_values) and point.satisfies(*conditions)
-
-
-def _as_written(solution: Expr) -> Expr:
-    """A sum keeps the order of the general solution."""
-    return (
-        total(map(tidy, addends(solution)))
-        if len(addends(expand(solution))) == len(addends(solution)) > 1
-        else neatest(solution)
-    )

@@ -11,7 +11,7 @@ from abacist.solver.algebra.domains import restrictions
 from abacist.solver.algebra.polynomials import linear_parts
 from abacist.solver.algebra.precise import Point, Value, close
 from abacist.solver.analysis.samples import assignments, sample_points
-from abacist.solver.answers import InconclusiveError
+from abacist.solver.answers import InconclusiveError, Piece, Values
 from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.problem import Problem
 from abacist.solver.state import State
@@ -91,3 +91,7 @@ def is_general(problem: Problem, solution: Expr) -> bool:
         first, second = (derivative(solution, constant) for constant in constants)
         return equivalent(first * derivative(second, x), second * derivative(first, x)).verdict is Verdict.NO
     return True
+
+
+def as_pieces(solutions: list[Expr]) -> list[Piece]:
+    return [Values((solution,)) for solution in dict.fromkeys(solutions)]

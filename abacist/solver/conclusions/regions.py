@@ -54,7 +54,7 @@ def conclude_region(problem: Problem, state: State, from_boundaries: bool) -> Co
     points += [point for jump in jumps for point in zeros(jump, x, n)]
     points, period = _without_families(problem, points)
     cells = _cells(problem, points)
-    pieces = _periodic(cells, period, n) if period else _pieces(cells)
+    pieces: list[Piece] = _periodic(cells, period, n) if period else [*_pieces(cells)]
     conclusion = Conclusion(pieces)
     if from_boundaries:
         reason = _describe_tests(problem, cells[2:-1] if period else cells, bool(limits))
@@ -125,8 +125,8 @@ def _cells(problem: Problem, points: list[Expr]) -> list[Cell]:
     return cells_of(points, problem.unknowns[0], clauses)
 
 
-def _pieces(cells: list[Cell]) -> list[Piece]:
-    pieces: list[Piece] = []
+def _pieces(cells: list[Cell]) -> list[Values | Span]:
+    pieces: list[Values | Span] = []
     for holds, group in groupby(cells, key=lambda cell: cell.holds):
         first, *_, last = (run := list(group)) * 2
         if holds and len(run) == 1 and first.is_point and first.low:

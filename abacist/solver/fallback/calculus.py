@@ -12,8 +12,9 @@ from abacist.solver.analysis.samples import sample_points
 from abacist.solver.answers import Conclusion, InconclusiveError, Result, Values
 from abacist.solver.conclusions.calculus import conclude_antiderivative, conclude_derivative, with_bars
 from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.definite import Definite, conclude_definite
+from abacist.solver.conclusions.definite import Definite
 from abacist.solver.conclusions.differential import conclude_ode
+from abacist.solver.conclusions.integral_values import conclude_definite
 from abacist.solver.fallback.translation import from_sympy, to_sympy
 from abacist.solver.problem import Problem
 from abacist.solver.state import Case

@@ -82,7 +82,7 @@ def _are_all(candidates: list[Expr], line: Relation, problem: Problem) -> bool:
         return False
     for root in dict.fromkeys(substitute(root, {n: number(count)}) for root in roots for count in range(-6, 7)):
         is_root = (value := constant_value(root)) is not None and Point({x: value}).satisfies(equation(line.difference))
-        if is_root and not is_among(float(value), candidates, n):
+        if is_root and not is_among(float(value or 0), candidates, n):
             raise InconclusiveError(f"SymPy missed the root {decimal(root)}")
     return True
 

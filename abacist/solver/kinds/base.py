@@ -67,7 +67,8 @@ class Kind:
         return Written(
             [in_sympy(piece) for piece in pieces],
             [in_digits(piece) for piece in pieces],
-            *(Writer(problem, as_latex).conclusion(conclusion) for as_latex in (False, True)),
+            Writer(problem).conclusion(conclusion),
+            Writer(problem, as_latex=True).conclusion(conclusion),
             approximation(problem, pieces),
         )
 

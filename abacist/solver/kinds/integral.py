@@ -10,7 +10,8 @@ from abacist.solver.attention import derivative_foci, integral_foci
 from abacist.solver.conclusions.antiderivatives import has_slope
 from abacist.solver.conclusions.calculus import conclude_antiderivative, integrand_of
 from abacist.solver.conclusions.conditions import simplified
-from abacist.solver.conclusions.definite import Definite, conclude_definite
+from abacist.solver.conclusions.definite import Definite
+from abacist.solver.conclusions.integral_values import conclude_definite
 from abacist.solver.conclusions.step_checks import calculus_claims
 from abacist.solver.focus import Focus
 from abacist.solver.game import Play
@@ -25,7 +26,7 @@ from abacist.solver.tree import Expr, Integral, Relation, walk
 class Integration(Kind):
     fallbacks: ClassVar[Mapping[str, str]] = {
         "sympy": "abacist.solver.fallback.calculus:integral_by_sympy",
-        "numeric": "abacist.solver.conclusions.definite:integral_numerically",
+        "numeric": "abacist.solver.conclusions.integral_values:integral_numerically",
         "wolfram": "abacist.solver.fallback.wolfram:integral_from_lines",
     }
 

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from abacist.solver.answers import Conclusion
 from abacist.solver.attention import ode_foci
-from abacist.solver.conclusions.differential import conclude_ode, constant_solution
+from abacist.solver.conclusions.differential import conclude_ode
+from abacist.solver.conclusions.initial_values import constant_solution
 from abacist.solver.conclusions.ode_checks import is_general_solution
 from abacist.solver.conclusions.step_checks import calculus_claims
 from abacist.solver.focus import Focus
