@@ -75,9 +75,10 @@ def test_an_endless_query_is_stopped_and_the_session_goes_on(sandbox):
 
 
 def test_a_file_that_takes_too_long_says_so(sandbox):
-    with sandbox.session([SALES]) as session:
-        session.run("from abacist_runner.clock import clock; clock.limit = 1e-9")
-        assert "too large to load in 1e-09 s. Raise --timeout" in session.run(describe_block([SALES])).stderr
+    hurry = "from abacist_runner.clock import clock; clock.limit = 1e-9\n"
+    assert (
+        "too large to load in 1e-09 s. Raise --timeout" in sandbox.run(hurry + describe_block([SALES]), [SALES]).stderr
+    )
 
 
 def test_a_dataframe_is_ready_and_costs_nothing_until_it_is_used(sandbox):
