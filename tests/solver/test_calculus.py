@@ -134,6 +134,7 @@ def test_general_solutions(problem, residual, constants):
         ("y'' + 4y = 0, y(0) = 3, y'(0) = 10", "y = 3cos(2x) + 5sin(2x)"),
         ("y'' + y = 0, y(0) = 0, y(pi) = 1", "no solution"),
         ("dP/dt = kP", "P = C1·e^(kt)"),
+        ("dP/dt = kP, P(0) = 100", "P = 100e^(kt)"),
     ],
 )
 def test_particular_answers(problem, answer):

@@ -31,7 +31,7 @@ _DEFINITION = re.compile(
     rf"(?:^|[,;\n$]|\band |\\\()\s*([A-Za-z])\({NAME}(?:, ?{NAME})*\)\s*=(?=(?P<body>(?:(?!\band )[^,;\n])*))"
 )
 _APPLIED = re.compile(rf"(?<![A-Za-z_\\])([A-Za-z])('*)\(({NAME}|-?\d+)\)")
-_DIFFERENTIATED = re.compile(r"([A-Za-z])(?:'|\^[({]\(\d)|d(?:\^\S{1,3}?)?([a-z])(?:/|\}\{)d")
+_DIFFERENTIATED = re.compile(r"([A-Za-z])(?:'|\^[({]\(\d)|d(?:\^\S{1,3}?)?([A-Za-z])(?:/|\}\{)d")
 _ONLY_APPLIED = re.compile(r"(?<![A-Za-z_\\])([fgFG])\(")
 
 
