@@ -39,6 +39,7 @@ def solved(problem, method="steps"):
         ("x (arctan(1/2) + arctan(1/3) - pi/4) = 0", "all real numbers"),
         ("1/(1 + e^(-x - 1000)) < 1", "all real numbers"),
         ("ln(x - 100) = -300", "x = 1/e³⁰⁰ + 100"),
+        ("ln(x - 5) + ln(2 - x) = 1", "no solution"),
         ("x(3x^2 + y^6) = 0, y^2(x^2 y^3 - 5) = 0", "x = 0, y = 0"),
         ("Find the rational roots of x^3 - 2x^2 - 2x + 4 = 0", "x = 2"),
         ("Find the rational roots of x^2 = 2", "no rational solution"),

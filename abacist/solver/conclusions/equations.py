@@ -10,12 +10,12 @@ from abacist.solver.algebra.signs import is_positive
 from abacist.solver.analysis.members import is_among
 from abacist.solver.analysis.scanning import crossings, holds_on_a_stretch, search_grid
 from abacist.solver.answers import Conclusion, InconclusiveError
-from abacist.solver.conclusions.conditions import simplified
+from abacist.solver.conclusions.conditions import combined, simplified
 from abacist.solver.conclusions.regions import conclude_region
 from abacist.solver.conclusions.roots import conclude_roots
 from abacist.solver.equivalence import Verdict, equivalent
 from abacist.solver.game import Working, start_of
-from abacist.solver.narration import step, steps_of
+from abacist.solver.narration import answer_step, step, steps_of
 from abacist.solver.problem import Problem
 from abacist.solver.rules import Effect
 from abacist.solver.solution import Step
@@ -32,6 +32,15 @@ def conclude_working(problem: Problem, working: Working) -> Conclusion:
         conclusion.conditions += simplified(need for need in assumed if need.symbols <= problem.parameters)
     conclusion.steps[:0] = domain + steps_of(problem, working)
     return conclusion
+
+
+def conclude_if_undefined(problem: Problem) -> Conclusion | None:
+    """No solution, if it is proved that the domain is empty."""
+    limits = [limit for part in problem.parts for limit in restrictions(part, problem.is_complex)]
+    if len(problem.clauses) > 1 or combined(limits, problem.is_complex) is not None:
+        return None
+    last = answer_step(problem, "domain", "No value meets all of this, so the problem is defined nowhere", [])
+    return Conclusion([], [step(problem, "domain", say("Note where the problem is defined"), limits), last])
 
 
 def conclude(problem: Problem, state: State, from_boundaries: bool = False, may_be_false: bool = False) -> Conclusion:

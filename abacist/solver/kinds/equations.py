@@ -8,7 +8,7 @@ from abacist.solver.algebra.polynomials import is_rational_in
 from abacist.solver.algebra.precise import Point
 from abacist.solver.answers import Conclusion, InconclusiveError, Span, Values
 from abacist.solver.attention import equation_foci
-from abacist.solver.conclusions.equations import conclude_working
+from abacist.solver.conclusions.equations import conclude_if_undefined, conclude_working
 from abacist.solver.conclusions.number_sets import within_number_set
 from abacist.solver.conclusions.step_checks import keeps_direction, keeps_truth, line_claims, scales_difference
 from abacist.solver.focus import Focus
@@ -35,7 +35,13 @@ class Equations(Kind):
     def by_steps(self, problem: Problem, find: Finder) -> Conclusion:
         if problem.is_complex and not all(is_rational_in(part, problem.unknowns) for part in problem.parts):
             raise InconclusiveError("among complex numbers the rules handle only polynomials and fractions")
-        return conclude_working(problem, find(problem))
+        try:
+            return conclude_working(problem, find(problem))
+        except InconclusiveError:
+            # Where nothing is defined, no step can be checked.
+            if nowhere := conclude_if_undefined(problem):
+                return nowhere
+            raise
 
     def claims(self, play: Play) -> Iterator[tuple[Expr, Expr]]:
         return line_claims(play)
