@@ -51,7 +51,7 @@ def has_left_cases(track: Track) -> bool:
 
 def _splits_one_case(track: Track, line: Statement) -> bool:
     """Whether the line gives the roots of just one of the alternatives before it, as the quadratic formula does."""
-    if len(line.clauses) < 2 or len(track.latest.clauses) < 2:
+    if len(line.clauses) < 2 or len(track.latest.clauses) < 2 or {*line.clauses} & {*track.latest.clauses}:
         return False
     cases = (line.with_clauses([[each for each in clause if each.op == "="]]) for clause in track.latest.clauses)
     return any(track.are_same_set(case, line) for case in cases)
@@ -75,15 +75,13 @@ def _is_one_period(track: Track, line: Statement, lost: list[Place], later: Sequ
     period = None if track.is_system else repeating_period(track.problem.relations, x)
     if not period or line.counter or (track.interval and not later) or not (length := constant_value(period)):
         return False
+    if repeating_period(line.relations, x):  # it is not a list of angles yet, so it has no period to leave out
+        return False
     lists = [
-        each for each in (line, *later, *track.partial) if each.is_equation and not repeating_period(each.relations, x)
+        each for each in (line, *later, *track.partial) if not each.counter and not repeating_period(each.relations, x)
     ]
     shifts = [k * length for k in _PERIODS]
     return all(
-        any(
-            each.holds(place.values | {x: add_up(place.values[x], shift)})
-            for each in lists or [line]
-            for shift in shifts
-        )
+        any(each.holds(place.values | {x: add_up(place.values[x], shift)}) for each in lists for shift in shifts)
         for place in lost
     )

@@ -135,7 +135,8 @@ class SolvingWork:
         track = self.track
         has_no_equation = bool(line.relations) and all(each.op != "=" for each in line.relations)
         may_be_condition = has_no_equation and (track.problem.is_equation or (later and is_domain(track, line)))
-        if may_be_condition and not track.are_same_set(track.latest, line):
+        # The domain may happen to be the whole answer, but at the start it is only the domain.
+        if may_be_condition and ((later and len(track.lines) == 1) or not track.are_same_set(track.latest, line)):
             return self._judge_condition(line)
         if line.is_equation and not track.problem.is_equation:
             is_answer = not (later or self.boundary) or track.are_same_set(track.latest, line)

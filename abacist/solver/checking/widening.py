@@ -30,10 +30,13 @@ def may_bring_in(before: Statement, after: Statement, values: Values, solutions:
     """Whether a sound step from one to the other could have made this point a solution. It keeps the `solutions`."""
     point = Point(dict(values), complex_allowed=True)
     true_now = [each for each in after.relations if after.with_clauses([[each]]).holds(values)]
-    for clause in before.clauses:
+    has_no_condition = any(all(each.op == "=" for each in clause) for clause in after.clauses)
+    for clause in (each for each in before.clauses if all(before.counter not in part.symbols for part in each)):
         failing = [each for each in clause if not before.with_clauses([[each]]).holds(values)]
         is_kept = all(after.holds(each) for each in solutions if before.with_clauses([clause]).holds(each))
-        if any(each.op == "=" for each in clause):  # a case's condition may be left until its roots are known
+        if (
+            any(each.op == "=" for each in clause) and has_no_condition
+        ):  # a case's condition may be left until its roots are known
             failing = [each for each in failing if each.op == "="]
         if is_kept and all(_is_loosened(each, true_now, values, point) for each in failing):
             return True
