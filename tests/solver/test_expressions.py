@@ -58,6 +58,7 @@ ANSWERS = {
     "condense 2 + log(x)": "log(100x)",
     "domain of f(x) = sqrt(x - 1)/(x - 3) + ln(5 - x)": "[1, 3) ∪ (3, 5)",
     "domain of f(x) = (x^2 - 1)/(x - 1)": "(-∞, 1) ∪ (1, ∞)",
+    "domain of f(x) = a sqrt(x - 1) + b": "[1, ∞)",
     "domain of f(x) = sqrt(-x^2)": "{0}",
     "domain of f(x) = sec(2x)": "all real numbers except x = π/4 + πn/2, for any integer n",
     "inverse of f(x) = sqrt(x - 2) + 4": "f⁻¹(x) = (x - 4)² + 2, provided that x ≥ 4",

@@ -188,7 +188,10 @@ def _check(problem: Problem, pieces: list[Piece]) -> None:
     ends = [end for piece in pieces for end in _ends(piece) if not end.symbols]
     tests = [*map(constant_value, ends)]
     tests += [
-        values[x] for values in islice(sample_points([expr, *(x - end for end in ends)], [x], restrictions(expr)), 60)
+        values[x]
+        for values in islice(
+            sample_points([expr, *(x - end for end in ends)], {x, *expr.symbols}, restrictions(expr)), 60
+        )
     ]
     # (-1)^(1/3) has a value, but by convention x^x has none for negative x.
     has_varying_power = any(isinstance(n, Pow) and n.base.symbols and literal(n.exponent) is None for n in walk(expr))
