@@ -19,6 +19,7 @@ def command(
     folders: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that eval wrote.")],
     out: Annotated[Path | None, option("--out", "The file to write. Default: standard output.", envvar=None)] = None,
     only_correct: Annotated[bool, option("--only-correct", "Leave out the wrong answers.")] = False,
+    for_openai: Annotated[bool, option("--for-openai", "For OpenAI's fine-tuning: arguments as text, no thinking.")] = False,
 ) -> None:
     """Write JSONL of `messages`, a line for each answer, exactly as the model saw and wrote them."""
     from abacist.eval.datasets import NAMES
@@ -29,7 +30,7 @@ def command(
     if out:
         check_output(out, "an export of the same runs", lambda path: is_export_of(path, runs))
     left_out: Counter[str] = Counter()
-    lines, written = conversations(runs, only_correct, left_out), 0
+    lines, written = conversations(runs, only_correct, for_openai, left_out), 0
     if first := next(lines, None):
         with open_output(out) if out else nullcontext(sys.stdout) as file:
             for line in itertools.chain([first], lines):

@@ -58,5 +58,7 @@ def _grade_run(folder: Path, tolerance: float | None, strict: bool | None, grade
     from abacist.eval.runner import find_grader, grade_again
 
     run = grade_again(folder, tolerance, strict, find_grader(grader))
+    if tolerance is None and strict is None and not grader and run.manifest.grading.note:
+        err.print(f"{run.manifest.grading.note} A run keeps that until --tolerance 0 or --no-strict is given.")
     shown = {"id", "extracted", "correct"} | ({"repeat"} if run.manifest.repeats > 1 else set())
     return (record.model_dump(include=shown) for record in run.records() if not record.is_error)

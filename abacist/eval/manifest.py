@@ -33,6 +33,13 @@ class Grading(BaseModel):
     grader: str | None = None
     """The name of the user's own function, with a hash of its source."""
 
+    @property
+    def note(self) -> str:
+        """Empty for the usual way."""
+        ways = {"--strict": self.strict, f"--tolerance {self.tolerance:g}": self.tolerance}
+        chosen = self.grader.split()[0] if self.grader else " ".join(way for way, is_on in ways.items() if is_on)
+        return chosen and f"Graded with {chosen}."
+
 
 class Manifest(BaseModel):
     format: int = FORMAT

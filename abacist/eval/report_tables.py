@@ -73,7 +73,7 @@ def notes(total: Summary, manifest: Manifest) -> Iterator[str]:
         yield f"{total.errors} failed, and are left out of the score."
     if total.no_model:
         yield f"No model saw {total.no_model} of the {manifest.questions} questions: the solver answered those."
-    yield from manifest.notes
+    yield from filter(None, [manifest.grading.note, *manifest.notes])
 
 
 def _accuracy_row(entry: Entry) -> list[str]:

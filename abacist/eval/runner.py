@@ -69,7 +69,8 @@ def run_evaluation(
     with writing(settings.out or default_folder(manifest), manifest) as writer:
         if writer.run.manifest is not manifest:
             manifest = continued(writer.run, manifest, digest_at, own_prompts=bool(agent.prompts))
-        grading = chosen_grading(manifest.grading, settings.tolerance, settings.strict, grader)
+        kept = manifest.grading if settings.out else Grading()  # without --out, the command says all
+        grading = chosen_grading(kept, settings.tolerance, settings.strict, grader)
         if grading != manifest.grading:
             _regrade(writer, grading, grader)
         writer.drop_unfinished()

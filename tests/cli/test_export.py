@@ -31,11 +31,13 @@ def asked(tmp_path_factory):
 
 def test_each_line_is_what_the_model_saw_and_wrote(asked):
     run, requests = asked
-    rows = [json.loads(line) for line in export(run).stdout.splitlines()]
+    rows = [json.loads(line) for line in export(run, "--for-openai").stdout.splitlines()]
     assert len(rows) == 3
     assert rows[0]["messages"] == [*requests[1]["messages"], {"role": "assistant", "content": r"\boxed{2}"}]
     assert rows[0]["tools"] == requests[1]["tools"]
-    assert [number_in(json.loads(line)) for line in export(run, "--only-correct").stdout.splitlines()] == [1, 2]
+    rows = [json.loads(line) for line in export(run, "--only-correct").stdout.splitlines()]
+    calls = [row["messages"][-3]["tool_calls"][0]["function"]["arguments"] for row in rows]
+    assert calls == [{"code": "print(1 * 2)"}, {"code": "print(2 * 2)"}]
 
 
 def test_only_an_export_of_the_same_run_is_replaced(asked, tmp_path):

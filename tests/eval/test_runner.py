@@ -265,3 +265,10 @@ def test_a_run_of_format_1_opens_and_resumes(server, out):
     run, summary = run_here(stored / "quiz.csv", server, out, **settings)
     assert (summary.n, summary.correct, run.manifest.format) == (2, 1, 2)
     assert "earlier release" in Run.open(out).manifest.notes[0]
+
+
+def test_the_embedded_models_repeats_differ(tmp_path, out):
+    rows = [{"question": "Make up a story about seven cats.", "answer": 7}]
+    run = evaluate(rows, model=SMALL_MODEL, mode="text", max_tokens=12, repeats=3, out=out)
+    assert run.manifest.settings["temperature"] == 0.7
+    assert len({record.messages[-1]["content"] for record in run.records()}) > 1
