@@ -11,6 +11,7 @@ from abacist.eval.store import Run, writing
 from tests.eval.helpers import number_in, run_here, saved_ids, write_sums, wrong_on_threes
 from tests.scripted import Refusal, ScriptedServer, chunk
 
+SMALL_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 FAILURE = Refusal(500, {"message": "overloaded"}, {"x-should-retry": "false"})
 
 
@@ -267,7 +268,7 @@ def test_a_run_of_format_1_opens_and_resumes(server, out):
     assert "earlier release" in Run.open(out).manifest.notes[0]
 
 
-def test_the_embedded_models_repeats_differ(tmp_path, out):
+def test_the_embedded_models_repeats_differ(out):
     rows = [{"question": "Make up a story about seven cats.", "answer": 7}]
     run = evaluate(rows, model=SMALL_MODEL, mode="text", max_tokens=12, repeats=3, out=out)
     assert run.manifest.settings["temperature"] == 0.7
