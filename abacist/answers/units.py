@@ -142,7 +142,7 @@ def _look_up(word: str) -> str | None:
 def _registry() -> Any:
     import pint  # takes half a second, which bare numbers never need
 
-    units = pint.UnitRegistry(non_int_type=Fraction)
+    units: Any = pint.UnitRegistry(non_int_type=Fraction)
     for definition in (*(f"{name} = [{name}]" for name in _MONEY), "cent = dollar / 100"):
         units.define(definition)
     return units

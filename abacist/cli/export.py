@@ -19,7 +19,9 @@ def command(
     folders: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that eval wrote.")],
     out: Annotated[Path | None, option("--out", "The file to write. Default: standard output.", envvar=None)] = None,
     only_correct: Annotated[bool, option("--only-correct", "Leave out the wrong answers.")] = False,
-    for_openai: Annotated[bool, option("--for-openai", "For OpenAI's fine-tuning: arguments as text, no thinking.")] = False,
+    for_openai: Annotated[
+        bool, option("--for-openai", "For OpenAI's fine-tuning: arguments as text, no thinking.")
+    ] = False,
 ) -> None:
     """Write JSONL of `messages`, a line for each answer, exactly as the model saw and wrote them."""
     from abacist.eval.datasets import NAMES

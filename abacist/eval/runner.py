@@ -43,9 +43,8 @@ def evaluate(dataset: Questions, *, grader: Grader | str | None = None, **settin
         {name: settings.pop(name) for name in kind.model_fields if name in settings}
         for kind in (EvalSettings, SandboxSettings)
     )
-    run = EvalSettings(**for_run, **{"grader": grader} if isinstance(grader, str) else {})
-    own = grader if callable(grader) else None
-    return run_evaluation(dataset, run, AgentSettings(**settings), SandboxSettings(**for_limits), grader=own)[0]
+    chosen = (EvalSettings(**for_run), AgentSettings(**settings), SandboxSettings(**for_limits))
+    return run_evaluation(dataset, *chosen, grader=grader if callable(grader) else find_grader(grader))[0]
 
 
 def run_evaluation(
@@ -79,27 +78,20 @@ def run_evaluation(
             summary.add(record)
             finished.add(record.key)
         _describe_again(writer, manifest.model_copy(update={"grading": grading}), summary.n < manifest.answers)
-        if summary.n < manifest.answers and _is_affordable(summary, settings.max_cost):
-            log.info(
-                "Asking for %d of %d answers, into %s",
-                manifest.answers - summary.n,
-                manifest.answers,
-                writer.run.folder,
-            )
-            with closing(_evaluator(settings, agent, limits)) as evaluator:
+        left = manifest.answers - summary.n
+        if left <= 0 or not _is_affordable(summary, settings.max_cost):
+            return writer.run, summary
+        log.info("Asking for %d of %d answers, into %s", left, manifest.answers, writer.run.folder)
+        with closing(_evaluator(settings, agent, limits)) as evaluator:
+            answer = partial(_answer, evaluator, agent, partial(graded, grading=grading, grader=grader))
 
-                def answer(question: Question, repeat: int) -> Record:
-                    files = [File.read(path, agent.encoding) for path in question.files]
-                    record = evaluator.ask(question, files, (agent.seed + repeat * SEED_STEP) % 2**31)
-                    return graded(record.model_copy(update={"repeat": repeat}), grading, grader)
+            def has_room(running: int) -> bool:
+                return running < evaluator.concurrency and _is_affordable(summary, settings.max_cost, running)
 
-                def has_room(running: int) -> bool:
-                    return running < evaluator.concurrency and _is_affordable(summary, settings.max_cost, running)
-
+            watch(summary, manifest.answers)
+            for record in _saved(_answer_all(answer, _jobs(dataset, manifest.repeats, finished), has_room), writer):
+                summary.add(record)
                 watch(summary, manifest.answers)
-                for record in _saved(_answer_all(answer, _jobs(dataset, manifest.repeats, finished), has_room), writer):
-                    summary.add(record)
-                    watch(summary, manifest.answers)
         return writer.run, summary
 
 
@@ -120,9 +112,8 @@ def _with_sample_seed(settings: EvalSettings) -> EvalSettings:
     """A run that is continued keeps its own sample."""
     if settings.sample_seed is not None:
         return settings
-    is_begun = settings.out and Run.has_results(settings.out)
-    seed = Run.open(settings.out).manifest.settings.get("sample_seed", 0) if settings.out and is_begun else 0
-    return settings.model_copy(update={"sample_seed": seed})
+    begun = Run.open(settings.out).manifest.settings if settings.out and Run.has_results(settings.out) else {}
+    return settings.model_copy(update={"sample_seed": begun.get("sample_seed", 0)})
 
 
 def _regrade(writer: Writer, grading: Grading, grader: Grader | None) -> None:
@@ -165,6 +156,14 @@ def _jobs(dataset: Dataset, repeats: int, finished: set[tuple[str, int]]) -> Ite
     """Every question once before any twice, so that a run which stops early has covered them evenly."""
     for repeat in range(repeats):
         yield from ((question, repeat) for question in dataset.questions() if (question.id, repeat) not in finished)
+
+
+def _answer(
+    evaluator: Evaluator, agent: AgentSettings, grade: Callable[[Record], Record], question: Question, repeat: int
+) -> Record:
+    files = [File.read(path, agent.encoding) for path in question.files]
+    record = evaluator.ask(question, files, (agent.seed + repeat * SEED_STEP) % 2**31)
+    return grade(record.model_copy(update={"repeat": repeat}))
 
 
 def _answer_all(

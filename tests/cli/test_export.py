@@ -18,7 +18,7 @@ def calls_then_answers(request):
         return wrong_on_threes(request)
     code = json.dumps({"code": f"print({number_in(request)} * 2)"})
     call = {"index": 0, "id": "c1", "type": "function", "function": {"name": "python", "arguments": code}}
-    return [chunk("tool_calls", tool_calls=[call])]
+    return [chunk(reasoning_content="Twice as many."), chunk("tool_calls", tool_calls=[call])]
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +33,15 @@ def test_each_line_is_what_the_model_saw_and_wrote(asked):
     run, requests = asked
     rows = [json.loads(line) for line in export(run, "--for-openai").stdout.splitlines()]
     assert len(rows) == 3
-    assert rows[0]["messages"] == [*requests[1]["messages"], {"role": "assistant", "content": r"\boxed{2}"}]
+    seen = [
+        {key: value for key, value in each.items() if key != "reasoning_content"} for each in requests[1]["messages"]
+    ]
+    assert rows[0]["messages"] == [*seen, {"role": "assistant", "content": r"\boxed{2}"}]
     assert rows[0]["tools"] == requests[1]["tools"]
     rows = [json.loads(line) for line in export(run, "--only-correct").stdout.splitlines()]
     calls = [row["messages"][-3]["tool_calls"][0]["function"]["arguments"] for row in rows]
     assert calls == [{"code": "print(1 * 2)"}, {"code": "print(2 * 2)"}]
+    assert rows[0]["messages"][-3]["reasoning_content"] == "Twice as many."
 
 
 def test_only_an_export_of_the_same_run_is_replaced(asked, tmp_path):
