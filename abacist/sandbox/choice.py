@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import weakref
 from collections import deque
 
 from abacist.errors import SetupError
@@ -20,7 +21,7 @@ class LazyBackend:
     def __init__(self, settings: SandboxSettings, owner: str) -> None:
         self._settings, self._owner = settings, owner
         self._backend: Backend | None = None
-        self._prepared: Backend | None = None
+        self._prepared: weakref.WeakSet[Backend] = weakref.WeakSet()
         self._given_up: deque[Backend] = deque(maxlen=8)
         self._is_settled = False
         self._no_docker: SetupError | None = None
@@ -28,7 +29,7 @@ class LazyBackend:
 
     @property
     def is_prepared(self) -> bool:
-        return self._backend is not None and self._prepared is self._backend
+        return self._backend in self._prepared
 
     def chosen(self) -> Backend:
         with self._choosing:
@@ -38,9 +39,9 @@ class LazyBackend:
     def prepare(self, backend: Backend) -> None:
         """This may build an image, which takes minutes."""
         with self._preparing:
-            if backend is not self._prepared:
+            if backend not in self._prepared:
                 backend.prepare()
-                self._prepared = backend
+                self._prepared.add(backend)
 
     def settle(self, backend: Backend) -> None:
         """One of its runners has started, and holds every limit."""
