@@ -124,8 +124,7 @@ def _evaluate(node: Any) -> Any:
 def _sample(a: sympy.Expr, b: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
     """The values of both at some points of either sign and of several sizes, wherever both are finite."""
     symbols = sorted(a.free_symbols | b.free_symbols, key=lambda symbol: symbol.name)
-    rng = random.Random(0)
-    pairs = []
+    rng, pairs = random.Random(0), []
     for size, sign in itertools.product(_sizes(sympy.Tuple(a, b)), (1, -1, 0)) if symbols else [(1, 1)]:
         point = {s: sympy.Float((sign or rng.choice((1, -1))) * size * rng.uniform(1, 2), DIGITS + 30) for s in symbols}
         pair = (a.xreplace(point).evalf(DIGITS), b.xreplace(point).evalf(DIGITS))

@@ -37,10 +37,14 @@ _OR_VALUE = re.compile(rf"(?i)[.,]? ?\(?{OR_ELSE} ({_VALUE}|(?-i:\(?[A-E]\)?))(?
 _VALUE_OR = re.compile(rf"(?i)(?:^|[a-z:=] )({_VALUE}),? {OR_ELSE}$")
 
 # The mathematics that touches a box. A dash with a space after it is a bullet, unless it follows a value.
-_ATOM = rf"(?:\d+(?:\.\d+)?|\\(?:[dt]?frac|boxed|pi|{FUNCTIONS})(?![a-z])|[{{}}π√]|(?<![\w\\'])[a-z](?![a-zA-Z']))"
+_ATOM = rf"(?:\d+(?:\.\d+)?|\\(?:[dt]?frac|boxed|pi|{FUNCTIONS})(?![a-z]) ?|[{{}}π√]|(?<![\w\\'])[a-z](?![a-zA-Z']))"
 _SIGN = r"(?:[-+−/^×÷]|(?<!\*)\*(?![* ]*$|\*)|\\(?:times|cdot|div|pm)(?![a-z]))"
-_BEFORE_BOX = re.compile(rf"(?:(?<![\w\-])[-−]|\\pm ?)?(?:{_ATOM}(?: ?{_SIGN} ?)?|(?<!\\)\()*+\Z")
-_AFTER_BOX = re.compile(rf"(?: ?{_SIGN} ?\(?{_ATOM}|{_ATOM}|(?<=\}})[a-z]\b| (?=\\sqrt|\\pi))*+(?P<goes_on> ?=)?")
+_BEFORE_BOX = re.compile(
+    rf"(?:(?<![\w\-])[-−]|(?:(?<=[=$])|(?<== ))[-−] |\\pm ?)?(?:{_ATOM}(?: ?{_SIGN} ?)?|(?<!\\)\()*+\Z"
+)
+_AFTER_BOX = re.compile(
+    rf"(?: ?{_SIGN} ?\(?{_ATOM}|{_ATOM}|(?<=\}})[a-z]\b|(?: |\\,)(?=\\(?:sqrt|pi|d?frac)))*+(?P<goes_on> ?=)?"
+)
 
 
 def final_answer(text: str) -> str | None:
@@ -97,10 +101,9 @@ def _boxed(text: str, boxes: list[Box]) -> str | None:
         if len(gap) > 200 or not _NEXT_BOX.fullmatch(bare := _undressed(gap)) or (not bare and re.search("\n|{", gap)):
             break
         contents, first = [box.content or "", *contents], box
-    after = text[last.end : last.end + 100]
-    if len(contents) == 1:
-        contents = [_in_context(last.content, text[max(first.start - 100, 0) : first.start], after)]
-    if offered := _VALUE_OR.search(_undressed(text[max(first.start - 100, 0) : first.start])):
+    before, after = text[max(first.start - 100, 0) : first.start], text[last.end : last.end + 100]
+    contents = contents if contents[1:] else [_in_context(last.content, before, after)]
+    if offered := _VALUE_OR.search(_undressed(before)):
         contents.insert(0, offered[1])
     return _with_afterthought(", ".join(dict.fromkeys(contents)), after)
 

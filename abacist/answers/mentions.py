@@ -32,7 +32,7 @@ _QUALIFIER_BEFORE = re.compile(
     r"|(不是|不等于|大于|小于|至少|至多|超过|负) ?$"
 )
 _QUALIFIER_AFTER = re.compile(
-    rf" (?:and a (?:half|quarter)|squared|cubed|or (?:more|less|fewer|so)|(?:at )?(?:{OPERATION})(?=\W*$)"
+    rf" (?:and a (?:half|quarter)|squared|cubed|below zero|or (?:more|less|fewer|so)|(?:at )?(?:{OPERATION})(?=\W*$)"
     r"|(?:is|was) (?:wrong|incorrect|impossible|not|too))\b|以[上下]"
 )
 _OPERATORS = {"over": "/", "divided by": "/", "out of": "/", "times": "*", "multiplied by": "*", "plus": "+"}
@@ -40,7 +40,7 @@ _OPERATORS |= {"minus": "-", "to the power of": "^", "to": "to", "and": "and"}
 _ARITHMETIC = re.compile(rf"(?:(?:{OPERATION}|more|less|fewer|point|to|the|of|by)(?: |$))+")
 _ALTERNATIVE = re.compile(rf"(?i)\W*(?:[a-z]+\W+){{0,2}}?{OR_ELSE}\W*|\W*或者?\W*")
 
-SUPPOSITION = re.compile(r"(?i)\b(?:if|unless|whether|suppos(?:e|ing)|assum(?:e|ing))\b(?:(?!\bthen\b)[^,.:;\n])*$")
+SUPPOSITION = re.compile(r"(?i)\b(?:if|unless|whether|doubt|(?:suppos|assum)(?:e|ing))\b(?:(?!\bthen\b)[^,.:;\n])*$")
 _BOLD = re.compile(r"(?<![\w)])\*\*([^*\n]+)\*\*")
 _RESULT = re.compile(r"(?i)(?:\b(?:is|are|was|were|be|equals|gives|get|leaves|leaving|total of)|[:是为])\W{0,4}$")
 _CIRCUMSTANCE = re.compile(r"(?i)\b(?:in|for|after|over|per|on|during|from|within|every|with|than|at|by|to|of|among)\b")
@@ -122,15 +122,16 @@ def with_its_words(mention: Mention, sentence: str, shows_unit: bool = True) -> 
 
 def _joint(first: Mention, second: Mention, sentence: str) -> str | None:
     """What stands between two values that are one answer, as in "3 out of 4" and "5 feet 3 inches"."""
-    gap = sentence[first.end : second.start]
+    gap, both = sentence[first.end : second.start], f"{first.text} {second.text}"
     words = gap.strip(" ,*$").replace("和", "and")
     if _ALTERNATIVE.fullmatch(gap):
         return " or "
+    if (words == "of" and re.search("%|per ?cent", first.text)) or (words == "in" and re.fullmatch(r"\d+ \d\d?", both)):
+        return " of " if words == "of" else " / "
     if first.has_label and re.fullmatch("(?:and|to|over|by|out|of|the| )*", words):
-        is_compound = gap == " " and second.text[0].isdigit() and "label" not in first.text + second.text
-        is_listed = words == "and" or (gap == ", " and not first.start)
-        is_joined = (is_compound or is_listed) and second.has_label and "=" not in first.text + second.text
-        return gap.replace("和", " and ") if is_joined else None
-    if words in _OPERATORS:
-        return f" {_OPERATORS[words]} "
-    return f" {words} " if _ARITHMETIC.fullmatch(words) and (words not in ("of", "the") or "%" in first.text) else None
+        is_short = "label" not in both or (not first.start and re.search(r"\{([a-z]+|..?)\}$", first.text))
+        is_compound = is_short and gap in ("", " ") and second.text[0].isdigit()
+        is_listed = second.has_label and (words == "and" or (gap == ", " and not first.start))
+        return (gap.replace("和", " and ") or " ") if (is_compound or is_listed) and "=" not in both else None
+    is_arithmetic = _ARITHMETIC.fullmatch(words) and words not in ("of", "the")
+    return f" {_OPERATORS.get(words, words)} " if is_arithmetic or words in _OPERATORS else None

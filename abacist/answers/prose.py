@@ -17,9 +17,10 @@ _REASON = re.compile(
 )
 # What may stand between "the answer is" and a value: a clause of its own, adverbs, or a name for the value.
 _HARMLESS = re.compile(
-    r".*\b(?:that|s?he|it|they|we|there|is|are|was|were|ha[sd]|have|will|to be)\b.*"
+    r".*\b(?:that|s?he|it|they|we|there|is|are|was|were|ha[sd]|have|will|to be|equals)\b.*"
     r"|(?:(?:\w+ly|about|approx|around|then|thus|therefore|hence|so|just|still|again|also|now|indeed|always|either|both"
-    r"|equal to|given by|as follows|in fact|of course|the (?:number|value|\w+ion)|an? \w+ of|at|on|in|after|by|for) )+"
+    r"|equal to|given by|as follows|in fact|of course|the (?:number|value|\w+ion)|an? \w+ of) )*"
+    r"(?:(?!under|over|above|below|beyond|past|half|\w*sine|but|except|milioni|elfu)(?:an? )?\w+ )?"
 )
 _EXPLANATION = re.compile(r"(?i)\W*(?:explanation|reason|solution|working|here(?:'s| is) (?:how|why)|because)")
 
@@ -81,8 +82,7 @@ def concluding_value(text: str) -> str | None:
 
 
 def _is_cut_off(sentence: str, is_whole_reply: bool) -> bool:
-    if re.search(r"\.\d{4,}(?:…|\.\.\.)$", sentence):
-        return False  # a decimal that goes on
+    sentence = re.sub(r"(\.\d{4,})(?:…|\.\.\.)$", r"\1.", sentence)  # a decimal that goes on
     if sentence.endswith(CUT_OFF) or (_UNFINISHED.search(sentence.removesuffix("**")) and len(sentence) > 1):
         return True
     if _FINISHED.search(sentence):

@@ -78,8 +78,7 @@ def conversions(given: Unit, wanted: Unit) -> list[Fraction]:
 
 
 def is_unit_word(word: str) -> bool:
-    is_plain = word.lower() in ("in", "as", "has", "us")
-    return bool(SCALE.fullmatch(word) or word.lower() in ("percent", "am", "pm") or (not is_plain and _look_up(word)))
+    return word not in ("in", "as", "has", "us") and bool(SCALE.fullmatch(word) or word == "percent" or _look_up(word))
 
 
 def _read_unit(tail: str, value: str) -> Unit | None:
@@ -98,7 +97,7 @@ def _read_unit(tail: str, value: str) -> Unit | None:
 def _is_word(words: str, value: str) -> bool:
     """Whether bare letters after a value are a unit, as in `5 cm`, or variables, as in `5 xy`."""
     first = re.split(r"[ ./^-]", words)[0]
-    if first in ("", "%", "in", "per", "sq", "cu", "st", "nd", "rd", "th") or not (
+    if first in ("", "%", "in", "per", "AM", "PM", "sq", "cu", "st", "nd", "rd", "th") or not (
         first.isascii() or re.match("[α-ω]", first)
     ):
         return True
@@ -143,6 +142,5 @@ def _registry() -> Any:
     import pint  # takes half a second, which bare numbers never need
 
     units: Any = pint.UnitRegistry(non_int_type=Fraction)
-    for definition in (*(f"{name} = [{name}]" for name in _MONEY), "cent = dollar / 100"):
-        units.define(definition)
+    units.load_definitions([*(f"{name} = [{name}]" for name in _MONEY), "cent = dollar / 100"])
     return units

@@ -8,26 +8,24 @@ _SCALES |= {"[万萬]": 10**4, "lakhs?": 10**5, "crores?": 10**7, r"mill?i?[oó]
 _SCALES |= {"[亿億]": 10**8, r"billions?|bn|milliard\w*|миллиард\w*|млрд": 10**9, "trillions?": 10**12}
 SCALE = re.compile(rf"(?i)(?:{'|'.join(_SCALES)})(?![a-zа-я])")
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-)
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+_SMALL += "seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMERALS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
 _ENGLISH = rf"(?:{'|'.join(_NUMERALS)})\b"
 _NUMERALS |= {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _IN_ENGLISH = re.compile(
-    rf"(?i){_ENGLISH}(?:(?<=ty)[- ]{_ENGLISH}| (?:hundred|thousand|[mb]illion)\b(?:,? (?:and )?{_ENGLISH})?)*"
+    rf"(?i){_ENGLISH}(?:(?<=ty)[- ]{_ENGLISH}| (?:hundred|thousand|[mb]illion)\b(?:,? (?:and )?{_ENGLISH})?){{0,16}}"
 )
 _DIGIT = r"(?:\d+(?:\.\d+)?|[一二两三四五六七八九])"
 HAN_SCALE = "(?:[十百万萬亿億]|千(?![克米瓦卡]))"  # the Chinese scales, without the "kilo" of a unit
-_IN_CHINESE = re.compile(rf"(?:(?:{_DIGIT}|^(?=十)){HAN_SCALE}+零?)+{_DIGIT}?|[零一二两三四五六七八九]")
+_IN_CHINESE = re.compile(rf"(?:(?:{_DIGIT}|^(?=十)){HAN_SCALE}{{1,3}}零?){{1,16}}{_DIGIT}?|[零一二两三四五六七八九]")
 
 SHORT_WORD = "a[mnst]|b[ey]|do|go|he|i[fnst]|m[ey]|no|o[fhknr]|so|to|u[ps]|we"
 
 # Arithmetic, bounds and denials. Beside a number, each leaves something other than that number.
 OPERATION = (
-    r"plus|minus|negative|twice|doubled|tripled|halve[sd]|half|thirds?|squared|cubed|roots?|power|raised|multiplied|than"
+    r"plus|minus|negative|twice|doubled|tripled|halve[sd]|half|thirds?|squared|cubed|root|power|raised|multiplied|than"
     r"|divided|factorial|choose|mod|modulo|(?:four|fif|six|seven|eigh|nin|ten|hundred|thousand)ths?|least|most"
 )
 DENIAL = r"not|never|neither|nor|cannot|\w+n't|except"

@@ -66,3 +66,8 @@ def test_a_bend_is_found_wherever_it_is(offset, divisor, sign):
     assert not same_answer(f"|{line}|", line)
     assert not same_answer(f"|{line}|", f"-({line})")
     assert same_answer(f"|{line}|", rf"\sqrt{{({line})^2}}")
+
+
+@pytest.mark.parametrize("word", ["万", " million"])
+def test_a_number_with_endless_scales_is_only_wrong(word):
+    assert not same_answer("1" + word * (1900 // len(word)), "7")
