@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from abacist.errors import CancelledError
 
@@ -31,6 +32,15 @@ class Cancellation:
         self.check()
 
     @contextmanager
+    def ambient(self) -> Iterator[None]:
+        """Within the block, work that is handed no cancellation, such as the solver's, heeds this one."""
+        token = AMBIENT.set(self)
+        try:
+            yield
+        finally:
+            AMBIENT.reset(token)
+
+    @contextmanager
     def calling(self, interrupt: Callable[[], None]) -> Iterator[None]:
         """Call `interrupt` if cancellation is requested during the block."""
         with self._lock:
@@ -41,3 +51,6 @@ class Cancellation:
         finally:
             with self._lock:
                 self._interrupts.remove(interrupt)
+
+
+AMBIENT: ContextVar[Cancellation | None] = ContextVar("cancellation", default=None)

@@ -88,5 +88,12 @@ async def follow_async(
         raise item.error
 
 
+async def run_async(work: Callable[[Cancellation], T]) -> T:
+    """If the task is cancelled, so is the work."""
+    cancellation = Cancellation()
+    (result,) = [each async for each in follow_async(lambda: [work(cancellation)], cancellation.request)]
+    return result
+
+
 def in_background(work: Callable[[], None]) -> None:
     threading.Thread(target=work, daemon=True).start()

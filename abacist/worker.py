@@ -18,6 +18,7 @@ import traceback
 from collections.abc import Callable
 from typing import IO, Any, TypeVar, overload
 
+from abacist.cancellation import AMBIENT, Cancellation
 from abacist.errors import AbacistError
 
 __all__ = ["WorkerError", "WorkerMemoryError", "WorkerTimeoutError", "run_in_worker"]
@@ -87,8 +88,8 @@ class _Worker:
 
         timer = threading.Timer(timeout, expire)
         timer.daemon = True
-        outcome = None
-        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        outcome, cancellation = None, AMBIENT.get() or Cancellation()
+        with cancellation.calling(self.process.kill), contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
             _send(self.requests, (call, timeout, memory_mb))
             if import_error := pickle.load(self.replies):
                 return import_error
@@ -98,6 +99,7 @@ class _Worker:
             finally:
                 timer.cancel()
                 timer.join()
+        cancellation.check()
         if expired.is_set():
             raise WorkerTimeoutError(f"The work took longer than {timeout:g} s")
         if isinstance(outcome, MemoryError):

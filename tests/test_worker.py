@@ -3,12 +3,16 @@ import operator
 import os
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
+from abacist import solve
+from abacist.cancellation import Cancellation
+from abacist.errors import CancelledError
 from abacist.worker import WorkerError, WorkerMemoryError, WorkerTimeoutError, run_in_worker
 
 
@@ -88,3 +92,13 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_cancelling_stops_the_worker_and_the_solver():
+    cancellation = Cancellation()
+    threading.Timer(0.2, cancellation.request).start()
+    with cancellation.ambient():
+        with pytest.raises(CancelledError):
+            run_in_worker(time.sleep, 600, timeout=600)
+        with pytest.raises(CancelledError):
+            solve("x^2 - 5x + 6 = 0")

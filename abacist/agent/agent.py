@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack
 
 from abacist.agent.context import Context
-from abacist.agent.conversation import Conversation, FileLike, MessageLike
+from abacist.agent.conversation import Conversation, MessageLike
 from abacist.agent.keeping import template_from
 from abacist.agent.scorers import Scorer, find_scorer
 from abacist.agent.settings import AgentOptions, AgentSettings
@@ -15,8 +15,10 @@ from abacist.models import Model
 from abacist.models.loading import LazyModel
 from abacist.prompts import Prompts
 from abacist.sandbox import Sandbox
+from abacist.sandbox.file import Files, read_files
 from abacist.templates import Template, TemplateStore
 from abacist.templates.catalog import TemplateCatalog
+from abacist.threads import run_async
 
 
 class Agent:
@@ -52,22 +54,20 @@ class Agent:
         )
         self.sandbox = self.context.sandbox
 
-    def ask(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Answer:
+    def ask(self, question: str, history: Iterable[MessageLike] = (), files: Files = ()) -> Answer:
         return self.stream(question, history, files).answer()
 
-    async def ask_async(
-        self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()
-    ) -> Answer:
+    async def ask_async(self, question: str, history: Iterable[MessageLike] = (), files: Files = ()) -> Answer:
         """Cancelling the task stops the model and the code."""
         return [step async for step in self.stream(question, history, files) if isinstance(step, Answer)][-1]
 
-    def stream(self, question: str, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Stream:
+    def stream(self, question: str, history: Iterable[MessageLike] = (), files: Files = ()) -> Stream:
         """The steps as they happen, ending with an `Answer`. Closing the stream cancels the work."""
         return self.conversation(history, files).stream(question, last=True)
 
-    def conversation(self, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> Conversation:
+    def conversation(self, history: Iterable[MessageLike] = (), files: Files = ()) -> Conversation:
         """For several questions that share their history, variables and files."""
-        return Conversation(self.context, history, files)
+        return Conversation(self.context, history, read_files(files, self.settings.encoding))
 
     def make_template(self, name: str, question: str, answer: Answer) -> Template:
         """The answer's code as a function of the question's numbers, tried in the sandbox, for a store to keep."""
@@ -87,3 +87,9 @@ class Agent:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await run_async(lambda _: self.close())

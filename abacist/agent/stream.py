@@ -34,7 +34,7 @@ class Stream:
         return self
 
     def __next__(self) -> Step:
-        with self._running, suppress(CancelledError):
+        with self._running, self._cancellation.ambient(), suppress(CancelledError):
             return next(self._steps)
         raise StopIteration
 

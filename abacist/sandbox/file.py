@@ -6,7 +6,8 @@ import itertools
 import mimetypes
 import os
 import re
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -83,3 +84,18 @@ class File:
         except ValueError:
             raise InputError(f"The content of {values['name'][:80]!r} isn't valid base64.") from None
         return cls(values["name"], data)
+
+
+FileLike = File | str | os.PathLike[str]
+Files = FileLike | Iterable[FileLike] | None
+"""One file or several, each a `File` or a path."""
+
+
+def read_files(files: Files, encoding: str = "utf-8") -> list[File]:
+    given = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files] if files else []
+    if not all(isinstance(file, File | str | os.PathLike) for file in given):
+        raise InputError("Give each file as a path, or as File(name, data).")
+    read = [file if isinstance(file, File) else File.read(file, encoding) for file in given]
+    if repeated := [name for name, count in Counter(file.name for file in read).items() if count > 1]:
+        raise InputError(f"Two files are both named {repeated[0]}. Rename one.")
+    return read

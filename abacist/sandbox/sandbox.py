@@ -1,17 +1,17 @@
 """The way in: a pool of warm containers that run blocks of Python."""
 
 import weakref
-from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from abacist.cancellation import Cancellation
 from abacist.errors import SandboxError
 from abacist.sandbox.backend import Report
-from abacist.sandbox.file import File
+from abacist.sandbox.file import Files
 from abacist.sandbox.pool import Pool, PoolStats
 from abacist.sandbox.result import Result
 from abacist.sandbox.session import Session
-from abacist.sandbox.settings import SandboxSettings
+from abacist.sandbox.settings import SandboxOptions, SandboxSettings
+from abacist.threads import run_async
 
 
 class Sandbox:
@@ -20,8 +20,9 @@ class Sandbox:
     In a forked child it starts containers of its own, and leaves the parent's alone.
     """
 
-    def __init__(self, **settings: Any) -> None:
-        self.settings = SandboxSettings(**settings)
+    def __init__(self, **settings: Unpack[SandboxOptions]) -> None:
+        values: dict[str, Any] = {**settings}
+        self.settings = SandboxSettings(**values)
         self._pool = Pool(self.settings)
         # Also at exit, and when neither the sandbox nor any of its sessions is referred to any more.
         self._close = weakref.finalize(self, self._pool.close)
@@ -34,7 +35,7 @@ class Sandbox:
     def run(
         self,
         code: str,
-        files: Iterable[File] = (),
+        files: Files = (),
         *,
         stdin: str | bytes = "",
         timeout: float | None = None,
@@ -44,7 +45,13 @@ class Sandbox:
         with self.session(files, single_block=True) as session:
             return session.run(code, stdin=stdin, timeout=timeout, last=True, cancellation=cancellation)
 
-    def session(self, files: Iterable[File] = (), *, single_block: bool = False, prelude: bool = False) -> Session:
+    async def run_async(
+        self, code: str, files: Files = (), *, stdin: str | bytes = "", timeout: float | None = None
+    ) -> Result:
+        """Cancelling the task stops the code, and frees the container."""
+        return await run_async(lambda stop: self.run(code, files, stdin=stdin, timeout=timeout, cancellation=stop))
+
+    def session(self, files: Files = (), *, single_block: bool = False, prelude: bool = False) -> Session:
         """The files are in the session's working folder from its first block, and again after lost state.
 
         `single_block` lets it take any warm container, as `run` does. Further blocks may then have less memory.
@@ -75,3 +82,9 @@ class Sandbox:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await run_async(lambda _: self.close())

@@ -3,14 +3,13 @@
 import threading
 import time
 import weakref
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Self
 
 from abacist.cancellation import Cancellation
 from abacist.errors import CancelledError, InputError, SandboxError, SetupError
 from abacist.sandbox import outcome
-from abacist.sandbox.file import File
+from abacist.sandbox.file import File, Files, read_files
 from abacist.sandbox.link import Exchange, Link
 from abacist.sandbox.outcome import Outcome, Request
 from abacist.sandbox.pool import POLL_SECONDS, Pool
@@ -19,6 +18,7 @@ from abacist.sandbox.result import Result
 from abacist.sandbox.runner.protocol import GRACE_SECONDS
 from abacist.sandbox.settings import MAX_SECONDS
 from abacist.sandbox.snapshot import Snapshot, snapshot_limit
+from abacist.threads import run_async
 
 MAX_CODE_CHARACTERS = 4 * 2**20
 MAX_INPUT_BYTES = 16 * 2**20
@@ -33,11 +33,12 @@ class Session:
     """Made by `Sandbox.session`. It takes a container at its first block, and gives it back when it is closed."""
 
     def __init__(
-        self, pool: Pool, owner: object, files: Iterable[File], *, single_block: bool = False, prelude: bool = False
+        self, pool: Pool, owner: object, files: Files, *, single_block: bool = False, prelude: bool = False
     ) -> None:
         self._owner = owner  # a sandbox closes when it is collected, which must wait for its sessions
         self._pool, self._settings = pool, pool.settings
-        self._files = _checked(tuple(files), self._settings.disk_mb)
+        self._files = _checked(read_files(files), self._settings.disk_mb)
+        self._unsent: tuple[File, ...] = ()
         self._single_block, self._prelude = single_block, prelude
         self._closed = threading.Event()
         self._running = threading.RLock()
@@ -67,6 +68,17 @@ class Session:
         details = {"code": code, "prelude": self._prelude, "last": last}
         request = Request("run", self._seconds(timeout), details, self._input(stdin))
         return self._submit(request, "" if self._expected else code, cancellation, last).result
+
+    async def run_async(self, code: str, *, stdin: str | bytes = "", timeout: float | None = None) -> Result:
+        """Cancelling the task stops the block."""
+        return await run_async(lambda stop: self.run(code, stdin=stdin, timeout=timeout, cancellation=stop))
+
+    def add_files(self, files: Files) -> None:
+        """They are in the working folder from the next block on, in place of any with the same name."""
+        added = read_files(files)
+        with self._running:
+            self._files = _checked(_latest(self._files, added), self._settings.disk_mb)
+            self._unsent = _latest(self._unsent, added)
 
     def expect(self, code: str) -> None:
         """Choose the libraries that the container has ready by this code, and not by the first block."""
@@ -107,6 +119,12 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await run_async(lambda _: self.close())
+
     def _seconds(self, timeout: float | None) -> float:
         if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= MAX_SECONDS):
             raise InputError(f"timeout must be a number of seconds above 0, and at most {MAX_SECONDS:,}.")
@@ -131,6 +149,7 @@ class Session:
             self._cancellation = cancellation
             self._check()
             done = self._run_next(self._link, request) if self._link else self._run_first(request, names)
+            self._unsent = ()
             if done.result.state_lost or last:
                 self._release()
             return done
@@ -161,7 +180,7 @@ class Session:
 
     def _run_next(self, link: Link, request: Request) -> Outcome:
         stopped = "The sandbox was stopped from outside since the last block, so this block didn't run."
-        return self._run_on(link, request, ()) or outcome.lost(Result(), "error", stopped)
+        return self._run_on(link, request, self._unsent) or outcome.lost(Result(), "error", stopped)
 
     def _run_on(self, link: Link, request: Request, files: tuple[File, ...], is_first: bool = False) -> Outcome | None:
         """None if the runner was gone before the block began."""
@@ -236,17 +255,17 @@ def _was_crowded_out(result: Result, link: Link, modules: list[str]) -> bool:
     return result.status == "memory" and result.state_lost and not link.loaded.issubset(modules)
 
 
-def _size_on_disk(files: tuple[File, ...]) -> int:
+def _latest(old: Sequence[File], new: Sequence[File]) -> tuple[File, ...]:
+    return tuple({file.name: file for file in (*old, *new)}.values())
+
+
+def _size_on_disk(files: Sequence[File]) -> int:
     return sum(-(-len(file.data) // _PAGE) * _PAGE for file in files)
 
 
-def _checked(files: tuple[File, ...], disk_mb: int) -> tuple[File, ...]:
-    if not all(isinstance(file, File) for file in files):
-        raise InputError("A session's files must be File objects. Make them with File.read(path) or File(name, data).")
+def _checked(files: Sequence[File], disk_mb: int) -> tuple[File, ...]:
     if len(files) > MAX_GIVEN_FILES:
         raise InputError(f"A session takes at most {MAX_GIVEN_FILES} files.")
-    if repeated := [name for name, count in Counter(file.name for file in files).items() if count > 1]:
-        raise InputError(f"Two files are both named {repeated[0]}. Rename one.")
     if _size_on_disk(files) > disk_mb * 2**20:
         raise InputError(f"The files don't fit in the sandbox's {disk_mb} MiB. Raise --disk-mb and --memory-mb.")
-    return files
+    return tuple(files)

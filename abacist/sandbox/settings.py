@@ -1,6 +1,6 @@
 """What a sandbox runs on, and the limits that it holds code to."""
 
-from typing import Literal
+from typing import Literal, TypedDict
 
 from pydantic import Field
 
@@ -30,3 +30,22 @@ class SandboxSettings(Settings):
     pool_wait: float = Field(
         60.0, ge=0, le=MAX_SECONDS, description="Seconds that a session waits for a free container."
     )
+
+
+class SandboxOptions(TypedDict, total=False):
+    """The same settings as keywords, for a type checker."""
+
+    backend: str
+    timeout: float
+    memory_mb: int
+    cpus: float
+    network: bool
+    processes: int
+    open_files: int
+    disk_mb: int
+    output_kb: int
+    image: str | None
+    base_image: str
+    runtime: str | None
+    pool_size: int
+    pool_wait: float

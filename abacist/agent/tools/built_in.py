@@ -64,7 +64,8 @@ class SolveTool(_TextTool):
         self._fallback = fallback
 
     def call(self, checked: str, notebook: Notebook, cancellation: Cancellation) -> Calling:
-        solution = solver.solve(checked, fallback=self._fallback)
+        with cancellation.ambient():
+            solution = solver.solve(checked, fallback=self._fallback)
         yield Solved(checked, solution)
         if solution.status in ("invalid", "unsolved"):
             return Observation(f"Not solved: {solution.error}\nUse Python instead.", solution.status)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from abacist.cancellation import AMBIENT
+
 _deadline = ContextVar("deadline", default=math.inf)
 
 
@@ -24,5 +26,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def check_time() -> None:
+    if cancellation := AMBIENT.get():
+        cancellation.check()
     if time.monotonic() > _deadline.get():
         raise OutOfTimeError
