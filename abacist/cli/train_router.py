@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from abacist.cli.console import err, print_json, printable
-from abacist.cli.options import JsonFlag, option
+from abacist.cli.options import Encoding, JsonFlag, option
 from abacist.cli.writable import check_writable
 from abacist.paths import data_dir
 
@@ -19,6 +19,7 @@ def router(
     out: Annotated[
         Path | None, option("--out", "Where to save them. By default, the data folder.", envvar="ABACIST_WEIGHTS_OUT")
     ] = None,
+    encoding: Encoding = "utf-8",
     as_json: JsonFlag = False,
 ) -> None:
     """Train the router, which advises text, code, the solver or SQL, on generated questions."""
@@ -27,7 +28,7 @@ def router(
 
     path = out or data_dir() / "router.safetensors"
     check_writable(path)
-    grammar = Grammar(seed, read_word_problems(data) if data else ())
+    grammar = Grammar(seed, read_word_problems(data, encoding) if data else ())
     losses = []
 
     def report(loss: float) -> None:

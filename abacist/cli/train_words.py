@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from abacist.cli.console import err, print_json, printable, show_progress
-from abacist.cli.options import JsonFlag, option
+from abacist.cli.options import Encoding, JsonFlag, option
 from abacist.paths import data_dir
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -27,6 +27,7 @@ def words(
         Path | None,
         option("--out", "The adapter's folder. By default, in the data folder.", envvar="ABACIST_ADAPTER_OUT"),
     ] = None,
+    encoding: Encoding = "utf-8",
     as_json: JsonFlag = False,
 ) -> None:
     """Tune a small model to write the equations for `solve --words`. If it is stopped, run it again to go on."""
@@ -47,7 +48,7 @@ def words(
             left = f", about {minutes:.0f} min left" if len(losses) > 5 and done < steps else ""
             err.print(f"Step {done} of {steps}: loss {statistics.mean(losses[-STEPS_A_LINE:]):.3f}{left}")
 
-    card = train(folder, base, data or [], examples, seed, threads, report)
+    card = train(folder, base, data or [], examples, seed, threads, report, encoding)
     if as_json:
         loss = statistics.mean(losses[-STEPS_A_LINE:]) if losses else None
         print_json({"adapter": str(folder), "base": card.base, **card.training, "loss": loss})

@@ -7,15 +7,15 @@ from abacist.errors import InputError
 from abacist.reading import read_jsonl, read_text
 
 
-def read_word_problems(folder: Path) -> list[str]:
+def read_word_problems(folder: Path, encoding: str = "utf-8") -> list[str]:
     """The three files may lie at any depth in the folder."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     gsm8k, *others = (
         _find(folder, name) for name in ("gsm8k/train.jsonl", "alg514/trainset.json", "draw/trainset.json")
     )
-    problems = [str(row["question"]) for _, row in read_jsonl(gsm8k, required=("question",))]
-    return problems + [problem for path in others for problem in _read_toolkit_file(path)]
+    problems = [str(row["question"]) for _, row in read_jsonl(gsm8k, ("question",), encoding)]
+    return problems + [problem for path in others for problem in _read_toolkit_file(path, encoding)]
 
 
 def _find(folder: Path, name: str) -> Path:
@@ -24,8 +24,8 @@ def _find(folder: Path, name: str) -> Path:
     raise InputError(f"{folder} has no {name}.")
 
 
-def _read_toolkit_file(path: Path) -> list[str]:
-    text = read_text(path)
+def _read_toolkit_file(path: Path, encoding: str) -> list[str]:
+    text = read_text(path, encoding=encoding)
     try:
         return [row["original_text"].strip() for row in json.loads(text)]
     except (ValueError, RecursionError) as error:

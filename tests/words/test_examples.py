@@ -105,3 +105,11 @@ def test_bad_data_names_its_fault(tmp_path, content, cause):
     (tmp_path / "mine.json").write_text(content)
     with pytest.raises(InputError, match=cause):
         training_examples([tmp_path / "mine.json"])
+
+
+def test_training_data_in_another_encoding(tmp_path):
+    row = {"original_text": "A café sells 3 teas for 12 euros. What does one cost?", "equation": "3*x=12", "ans": [4]}
+    (tmp_path / "trainset.json").write_text(json.dumps([row], ensure_ascii=False), encoding="cp1252")
+    with pytest.raises(InputError, match="--encoding"):
+        training_examples([tmp_path])
+    assert "café" in training_examples([tmp_path], "cp1252")[0].text

@@ -23,8 +23,6 @@ from abacist.errors import ModelError, SetupError
 from abacist.models.local import binding
 
 MAX_SOCKET_PATH = 100
-# Every token reads all the weights, which is faster from huge pages.
-HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 # The RAM cache has been reported to mix conversations up.
 FIXED = {"ui": False, "warmup": False, "cache_ram_mib": 0, "cors_origins": "localhost", "verbosity": 1}
 NO_OPENMP = "it needs the system's OpenMP library. On Debian or Ubuntu: sudo apt install libgomp1"
@@ -47,7 +45,6 @@ class LlamaServer:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=HUGE_PAGES | os.environ,
                 start_new_session=True,  # Ctrl-C in a chat stops the reply, not the model.
             )
         self.close = weakref.finalize(self, _stop, self.process, self.folder, os.getpid())

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from abacist.cancellation import Cancellation
 from abacist.errors import ModelError
@@ -94,8 +95,7 @@ class Slots:
                 body = {"prompt": tokens, "n_predict": 0, "id_slot": slot.number}
                 list(self._server.stream("/completion", body, cancellation))
                 self._server.call(f"/slots/{slot.number}?action=save", {"filename": name})
-                read = file.read_bytes()
-                PREFIXES.get(name, lambda path: path.write_bytes(_checksum(read) + read))
+                PREFIXES.get(name, lambda path: _save_state(file.read_bytes(), path))
         except (OSError, ModelError) as error:  # The reply can still read the prefix for itself.
             log.warning("The prompt can't be cached in %s: %s", PREFIXES.folder, error)
         finally:
@@ -104,6 +104,10 @@ class Slots:
             with self._changed:
                 self._reading.remove(name)
                 self._changed.notify_all()
+
+
+def _save_state(state: bytes, path: Path) -> None:
+    path.write_bytes(_checksum(state) + state)
 
 
 def _saved_state(name: str) -> bytes | None:

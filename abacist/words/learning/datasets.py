@@ -38,12 +38,12 @@ class Row:
         return {words, (numbers, *sorted(round(answer, 2) for answer in self.answers))} if self.answers else {words}
 
 
-def training_examples(paths: Sequence[Path]) -> list[Example]:
+def training_examples(paths: Sequence[Path], encoding: str = "utf-8") -> list[Example]:
     """The training splits, less every problem that a validation or test split beside any of them holds too."""
     files = [file for path in paths for file in _training_files(path)]
     others = {other for file in files for other in file.parent.iterdir() if other.name.lower() in _HELD_OUT}
-    held_out = {identity for other in others for row in read_rows(other) for identity in row.identities}
-    rows = [row for file in files for row in read_rows(file)]
+    held_out = {identity for other in others for row in read_rows(other, encoding) for identity in row.identities}
+    rows = [row for file in files for row in read_rows(file, encoding)]
     kept = [row for row in rows if not row.identities & held_out]
     if len(kept) < len(rows):
         log.info(
@@ -54,9 +54,9 @@ def training_examples(paths: Sequence[Path]) -> list[Example]:
     return [_example(row) for row in kept]
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path, encoding: str = "utf-8") -> list[Row]:
     try:
-        records = json.loads(read_text(path))
+        records = json.loads(read_text(path, encoding=encoding))
     except (ValueError, RecursionError) as error:
         raise (error if isinstance(error, InputError) else InputError(f"{path} is not JSON: {error}.")) from None
     if not isinstance(records, list):

@@ -31,10 +31,17 @@ Report = Callable[[int, int, float], None]
 
 
 def train(
-    folder: Path, base: str, data: Sequence[Path], count: int, seed: int, threads: int | None, report: Report
+    folder: Path,
+    base: str,
+    data: Sequence[Path],
+    count: int,
+    seed: int,
+    threads: int | None,
+    report: Report,
+    encoding: str = "utf-8",
 ) -> Card:
     require_peft("Training an adapter")
-    problems = training_examples(data)
+    problems = training_examples(data, encoding)
     examples = choose_examples(problems, count, seed)
     digest = hashlib.sha256(repr(examples).encode()).hexdigest()[:16]
     card = Card(base, {"examples": count, "seed": seed, "problems_in_data": len(problems), "digest": digest}, False)
