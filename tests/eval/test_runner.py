@@ -270,6 +270,6 @@ def test_a_run_of_format_1_opens_and_resumes(server, out):
 
 def test_the_embedded_models_repeats_differ(out):
     rows = [{"question": "Make up a story about seven cats.", "answer": 7}]
-    run = evaluate(rows, model=SMALL_MODEL, precision="q8_0", mode="text", max_tokens=12, repeats=3, out=out)
+    run = evaluate(rows, model=SMALL_MODEL, precision="q8_0", threads=1, mode="text", max_tokens=12, repeats=3, out=out)
     assert run.manifest.settings["temperature"] == 0.7
     assert len({record.messages[-1]["content"] for record in run.records()}) > 1
