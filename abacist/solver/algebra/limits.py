@@ -115,10 +115,10 @@ def _leading_term(expr: Expr, depth: int) -> Growth:
         case Pow(base, exponent) if (power := rational(exponent)) is not None:
             return Growth(ONE, {}).times(growth(base, depth), power)
         case Pow(base, exponent) if (size := constant_value(exponent)) is not None:
-            inner = growth(base, depth)
-            _sign(inner.coefficient)  # it must not oscillate
-            rates = {rank: rate * float(size) for rank, rate in inner.rates.items()}
-            return Growth(tidy(inner.coefficient**exponent), rates)
+            leading = growth(base, depth)
+            _sign(leading.coefficient)  # it must not oscillate
+            rates = {rank: rate * float(size) for rank, rate in leading.rates.items()}
+            return Growth(tidy(leading.coefficient**exponent), rates)
         case Pow(base, exponent):
             return _exponential(exponent * ln(base), depth)
         case Call(name, argument):
