@@ -17,6 +17,8 @@ def check(working):
     "working",
     [
         "2x+3=7 | 2x=4 | x=2",
+        "e^(2x) - 3e^x = -2 | e^x = 1 or e^x = 2 | e^x = e^0 | x = 0 or x = ln(2)",
+        "sqrt(x+5) = x-1 | x+5 ≥ 0 and x-1 ≥ 0 | x+5 = (x-1)^2 | x = 4",
         "sqrt(x-5) <= x+3 | x ≥ 5 | x-5 = (x+3)^2 | no solution | x ≥ 5",
         "Homework 3 | Q1. Solve 3x - 5 = 2x + 4 | 3x - 2x = 4 + 5 | ∴ x = 9",
         "\\begin{align*} 2x+3 &= 7 \\\\ 2x &= 4 \\\\ x &= 2 \\end{align*}",
@@ -89,6 +91,9 @@ def test_right_working_passes(working):
         ("Check my working: (x+3)^2 = 25, so x+3 = 5 or x+3=-5, so x = 2", 3),
         ("Check my working: (x+3)^2 = 25, so x+3 = 5, so x = 2", 2),
         ("2x+3=7 | 2x=10 | x=5", 2),
+        ("9 = 1.8(1.7)^x + 0.05 | 1.8(1.7)^x = 8.96", 2),
+        ("9abs(8-x) - 1 = -7 | 9abs(8-x) = 6", 2),
+        ("sqrt(2x-8) = 4 | 2x+8 ≥ 0 | x = 12", 2),
         ("sin(2x)cos(x) = 0 | x = π/2 + πn or sin(2x) = 0 | x = π/4 + πn or 2x = πn | x = πn/2", 3),
         ("Solve sin(2x) = 1/2 on [0, 2pi) | 2x = pi/6 or 2x = 5pi/6 | x = pi/12 or x = 5pi/12", 3),
         ("Solve sin(x) = 1/2 on [0, 2pi) | x = pi/6, 5pi/6, 13pi/6", 2),

@@ -50,8 +50,9 @@ def has_left_cases(track: Track) -> bool:
 
 
 def _splits_one_case(track: Track, line: Statement) -> bool:
-    """Whether the line gives the roots of just one of the alternatives before it, as the quadratic formula does."""
-    if len(line.clauses) < 2 or len(track.latest.clauses) < 2 or {*line.clauses} & {*track.latest.clauses}:
+    """Whether the line works on just one of the alternatives before it, so that the next may take them all again."""
+    is_one_answer = len(line.clauses) < 2 and line.is_solved(track.unknowns)
+    if is_one_answer or len(track.latest.clauses) < 2 or {*line.clauses} & {*track.latest.clauses}:
         return False
     cases = (line.with_clauses([[each for each in clause if each.op == "="]]) for clause in track.latest.clauses)
     return any(track.are_same_set(case, line) for case in cases)

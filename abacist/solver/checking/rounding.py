@@ -1,6 +1,6 @@
 """Telling a rounded decimal from a wrong one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from abacist.solver.algebra.precise import Point, Value, inexact
@@ -19,9 +19,9 @@ def last_place(value: Fraction) -> Fraction:
     return unit
 
 
-def is_rounding_error(gap: Expr, values: Mapping[Sym, Value], slack: int = 1) -> bool:
-    """Whether changing each decimal in `gap` by less than 1 in its last place could make it 0."""
-    decimals = _decimals(gap)
+def is_rounding_error(gap: Expr, values: Mapping[Sym, Value], slack: int = 1, exact: Iterable[Num] = ()) -> bool:
+    """Whether `gap` could be made 0 by changing its other decimals by less than 1 in their last places."""
+    decimals = _decimals(gap).difference(exact)
     try:
         point = Point(dict(values))
         size = inexact(point.value(gap))
@@ -36,14 +36,15 @@ def unrounded(track: Track, line: Statement) -> Statement:
     if not any(map(_decimals, line.relations)):
         return line
     places = [place for place in track.places(track.problem, track.latest)[0] if place.is_isolated]
-    if not line.is_solved(track.unknowns):  # on the way to a short decimal there is nothing to round
-        places = [place for place in places if not all(map(_is_short, place.values.values()))]
+    is_answer = line.is_solved(track.unknowns)
+    given = set[Num]().union(*map(_decimals, () if is_answer else track.problem.relations))
 
     def exact(relation: Relation) -> Relation:
         slack = _LATER_SLACK if track.is_rounded else 1
-        near = [place for place in places if is_rounding_error(relation.difference, place.values, slack)]
+        near = [place for place in places if is_rounding_error(relation.difference, place.values, slack, given)]
         gaps = {place: abs(inexact(Point(place.values).gap(relation))) for place in near}
-        if not gaps or not all(gaps.values()):
+        # On the way to the answer, what is out by a short decimal had nothing in it to round.
+        if not gaps or not all(gaps.values()) or (not is_answer and any(map(_is_short, gaps.values()))):
             return relation
         error = substitute(relation.difference, dict(min(gaps, key=gaps.__getitem__).trees))
         return Relation(relation.op, relation.left, relation.right + error)
@@ -56,4 +57,4 @@ def _decimals(expr: Expr) -> set[Num]:
 
 
 def _is_short(value: Value) -> bool:
-    return isinstance(value, int | Fraction) and not 1000 % value.denominator
+    return bool(abs(value * 10**6 - round(value * 10**6)) < 1e-30)

@@ -18,12 +18,17 @@ def judge_condition(track: Track, line: Statement) -> Judgement:
     if any(each.holds(place.values) for place in barred for each in track.statements[1:]):
         return FOLLOWS
     sides = (side for each in track.statements for relation in each.relations for side in relation.children)
-    if any(
-        track.are_same_set(line.with_clauses([[Relation(">=", side, ZERO)]]), line) for side in sides if side.symbols
-    ):
-        return FOLLOWS  # what equals a root or bars can't be negative
     limits = _limits(track)
-    if limits and len(track.lines) == 1 and not track.is_system and line.is_solved(track.unknowns):
+    # What equals a root or bars can't be negative.
+    known = [
+        Statement(((each,),)) for each in (*limits, *(Relation(">=", side, ZERO) for side in sides if side.symbols))
+    ]
+    joined = [line.with_clauses([[*limits, *each.relations]]) for each in known] if track.where(line) else []
+    if any(track.are_same_set(each, line) for each in joined) or all(
+        any(track.are_same_set(each, line.with_clauses([[part]])) for each in known) for part in line.relations
+    ):
+        return FOLLOWS
+    if limits and len(track.lines) == 1 and not track.is_system:
         return Judgement("wrong", f"The problem is defined where {' and '.join(map(show, limits))}.")
     return Judgement("unjudged", "It is true of every solution, but I can't see where it comes from.")
 

@@ -49,6 +49,9 @@ def _is_loosened(relation: Relation, true_now: list[Relation], values: Values, p
             any(each.op == "=" for each in true_now) and _is_defined(relation, point) and not point.gap(relation)
         )
         return is_boundary or not _is_defined(relation, Point(dict(values)))
+    signed = _signed_parts(relation)
+    if signed and any(_signed_parts(each) == signed and each.leaves <= relation.leaves for each in true_now):
+        return not _is_defined(relation, Point(dict(values)))  # nothing has been squared or opened
     variants = [each for each in sign_variants(relation) if _is_defined(each, point)]
     if not variants or any(point.holds(each) for each in variants) or not relation.kinds.isdisjoint(INVERSE_TRIG):
         return True
@@ -82,7 +85,7 @@ def _is_multiplied(before: Relation, after: Relation, point: Point) -> bool:
 
 def sign_variants(relation: Relation) -> Iterator[Relation]:
     """With each even root and each pair of bars taken with either sign, and logarithms taken of sizes."""
-    signed = [node for node in dict.fromkeys(walk(relation)) if node.symbols and _has_two_signs(node)][:_MOST_SIGNS]
+    signed = _signed_parts(relation)[:_MOST_SIGNS]
     for signs in product((1, -1), repeat=len(signed)):
         chosen = dict(zip(signed, signs, strict=True))
 
@@ -100,6 +103,10 @@ def sign_variants(relation: Relation) -> Iterator[Relation]:
             )
 
         yield rewrite(relation, loosened)
+
+
+def _signed_parts(relation: Relation) -> list[Expr]:
+    return [node for node in dict.fromkeys(walk(relation)) if node.symbols and _has_two_signs(node)]
 
 
 def _has_two_signs(node: Expr) -> bool:
