@@ -17,6 +17,8 @@ def check(working):
     "working",
     [
         "2x+3=7 | 2x=4 | x=2",
+        "8/x + 6/y = 7, 1/x = 1/y | x ≠ 0, y ≠ 0 | x = 2, y = 2",
+        "ln(x-4) = ln(3-x) | x > 4 and x < 3 | no solution",
         "e^(2x) - 3e^x = -2 | e^x = 1 or e^x = 2 | e^x = e^0 | x = 0 or x = ln(2)",
         "sqrt(x+5) = x-1 | x+5 ≥ 0 and x-1 ≥ 0 | x+5 = (x-1)^2 | x = 4",
         "sqrt(x-5) <= x+3 | x ≥ 5 | x-5 = (x+3)^2 | no solution | x ≥ 5",
@@ -91,6 +93,8 @@ def test_right_working_passes(working):
         ("Check my working: (x+3)^2 = 25, so x+3 = 5 or x+3=-5, so x = 2", 3),
         ("Check my working: (x+3)^2 = 25, so x+3 = 5, so x = 2", 2),
         ("2x+3=7 | 2x=10 | x=5", 2),
+        ("log_2(x-7) < 3 | x < 7 | x-7 = 8 | 7 < x < 15", 2),
+        ("8/x + 6/y = 5, 1/x = 1/y | x ≠ 1, y ≠ 0 | x = y", 2),
         ("9 = 1.8(1.7)^x + 0.05 | 1.8(1.7)^x = 8.96", 2),
         ("9abs(8-x) - 1 = -7 | 9abs(8-x) = 6", 2),
         ("sqrt(2x-8) = 4 | 2x+8 ≥ 0 | x = 12", 2),

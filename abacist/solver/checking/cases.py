@@ -24,6 +24,12 @@ def excuse_for(track: Track, line: Statement, lost: list[Place], later: Sequence
         return "Adding whole periods gives the other solutions."
     if track.is_system and not all(track.whole[1].holds(place.values) for place in kept if not place.is_isolated):
         return ""
+    if (
+        kept
+        and not any(each.holds(place.values) for place in kept for each in track.statements)
+        and not line.is_equation
+    ):
+        return ""
     if not kept and not _is_empty_case(track, line):
         return ""
     others = [*track.partial, *later]
