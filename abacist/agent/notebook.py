@@ -16,7 +16,7 @@ from abacist.sandbox import File, Result, Sandbox, Session, Snapshot
 from abacist.sandbox.outcome import LOST
 
 _ALL_LOST = "The variables of earlier code, and the files that it wrote, were lost."
-_ROLLED_BACK = "The variables and files are as they were before this block."
+ROLLED_BACK = "The variables and files are as they were before this block."
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Notebook:
             self._end_session()
         elif self._snapshot and not self._is_changed and not self._left_out:
             self._close_session()
-            return replace(result, state_lost=False, stderr=result.stderr.replace(LOST, _ROLLED_BACK))
+            return replace(result, state_lost=False, stderr=result.stderr.replace(LOST, ROLLED_BACK))
         else:
             self._forget()  # The result says so.
         return result

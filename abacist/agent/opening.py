@@ -1,7 +1,7 @@
 """What the model is shown before it first replies: the system prompt, examples, history and the question."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from abacist.agent.arithmetic import has_long_number
@@ -9,12 +9,24 @@ from abacist.agent.notebook import Notebook
 from abacist.agent.task import Task
 from abacist.agent.transcript import Transcript
 from abacist.models import Message
+from abacist.models.messages import size
 from abacist.models.tags import opening_tag
 from abacist.sandbox import File
 from abacist.sandbox.tables import is_table
 
 PREVIEW_LINES = 5
 PREVIEW_WIDTH = 200
+_AS_BEFORE = "The tables are as described above."
+
+
+@dataclass(frozen=True)
+class _FollowUp(Transcript):
+    """Its question leaves the files to an earlier turn's description, for as long as the history fits whole."""
+
+    in_full: Message = field(kw_only=True)
+
+    def fit(self, tokens: int) -> Transcript:
+        return self if size(self.messages) <= tokens else Transcript.fit(replace(self, question=self.in_full), tokens)
 
 
 def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: bool) -> Transcript:
@@ -23,14 +35,18 @@ def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: 
     turns = task.spelled([message for message in history if message.role != "system"], keep_native=native)
     route, tools = task.briefing.route, task.briefing.tools
     forced = route and route.by == "user" and tools.get(route.choice or "")
-    return Transcript(
+    transcript = Transcript(
         _preamble(task, instructions, notebook, native),
         turns,
-        _question(task, notebook.files, native),
+        _question(task, notebook.files, task.briefing.tables, native),
         prefill=opening_tag(forced.spec) if forced else "",
         instructions=instructions,
         native=native,
     )
+    if not task.briefing.is_known:
+        return transcript
+    brief = _question(task, (), task.briefing.tables and _AS_BEFORE, native)
+    return _FollowUp(**vars(transcript) | {"question": brief}, in_full=transcript.question)
 
 
 def reopened(transcript: Transcript, task: Task, notebook: Notebook, native: bool) -> Transcript:
@@ -53,7 +69,7 @@ def _preamble(task: Task, instructions: Sequence[str], notebook: Notebook, nativ
     return (Message("system", "\n\n".join([text, *instructions])), *map(Message.of, examples))
 
 
-def _question(task: Task, files: Sequence[File], native: bool) -> Message:
+def _question(task: Task, files: Sequence[File], tables: str, native: bool) -> Message:
     briefing = task.briefing
     text = task.context.prompts.render(
         "question",
@@ -61,8 +77,8 @@ def _question(task: Task, files: Sequence[File], native: bool) -> Message:
         language=task.language,
         long_numbers=has_long_number(task.question),
         choices=task.choices,
-        files=[{"name": file.name, "start": _first_lines(file, briefing.tables)} for file in files],
-        tables=briefing.tables,
+        files=[{"name": file.name, "start": _first_lines(file, tables)} for file in files],
+        tables=tables,
         templates=briefing.templates if task.way == "code" else (),
         route=briefing.choice,
         **_values(task, native),

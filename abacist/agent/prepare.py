@@ -1,6 +1,6 @@
 """What is settled about a question before the model sees it: its tools, its route and its templates."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 
 from abacist.agent.context import Context
@@ -16,6 +16,10 @@ from abacist.templates import Template
 from abacist.templates.matching import fitting
 
 
+class UnreadableFilesError(InputError):
+    """No question can be asked with these files."""
+
+
 @dataclass(frozen=True)
 class Briefing:
     tools: dict[str, Tool] = field(default_factory=dict)
@@ -25,6 +29,8 @@ class Briefing:
     """The files' tables and columns, as the sandbox read them."""
     notice: str = ""
     """What was lost of the earlier questions' variables."""
+    is_known: bool = False
+    """Whether an earlier question in the history has described the files as they are now."""
 
     @property
     def specs(self) -> list[ToolSpec]:
@@ -36,11 +42,12 @@ class Briefing:
 
 
 def prepare(
-    question: str, context: Context, notebook: Notebook, cancellation: Cancellation
+    question: str, context: Context, notebook: Notebook, cancellation: Cancellation, told: Sequence[str] = ()
 ) -> Generator[Step, None, Briefing]:
+    """`told` has the earlier questions as the model saw them, if the files haven't changed since the last."""
     settings, has_tables = context.settings, any(map(tables.is_table, notebook.files))
     if not (tools := context.toolbox.for_question(settings.mode, has_tables)):
-        return Briefing()
+        return Briefing(is_known=_is_known(notebook, "", told))
     if route := _route(question, settings, has_tables):
         yield route
     in_words = route and route.choice == "text"
@@ -49,11 +56,18 @@ def prepare(
         yield Offered.of(templates)
     for template in templates:
         notebook.define(template.source)
-    if described := _describe_tables(notebook, cancellation) if has_tables else "":
+    described = _describe_tables(notebook, cancellation) if has_tables else ""
+    is_known = _is_known(notebook, described, told)
+    if described and not is_known:
         yield Tables(described)
     if notice := notebook.take_notice() or "":
         yield Note(notice)
-    return Briefing(tools, route, tuple(templates), described, notice)
+    return Briefing(tools, route, tuple(templates), described, notice, is_known)
+
+
+def _is_known(notebook: Notebook, described: str, told: Sequence[str]) -> bool:
+    facts = [described, *(file.name for file in notebook.files)]
+    return bool(notebook.files) and any(all(fact in question for fact in facts) for question in told)
 
 
 def _route(question: str, settings: AgentSettings, has_tables: bool) -> Routed | None:
@@ -76,5 +90,5 @@ def _describe_tables(notebook: Notebook, cancellation: Cancellation) -> str:
     if result.status == "ok":
         return result.stdout.strip()
     if all(map(tables.is_table, notebook.files)):
-        raise InputError(f"No file could be read. {result.stderr.strip()[-2000:]}")
+        raise UnreadableFilesError(f"No file could be read. {result.stderr.strip()[-2000:]}")
     return f"No table could be read. {result.stderr.strip()[-2000:]}"

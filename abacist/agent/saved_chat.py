@@ -5,13 +5,17 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, ValidationError
+from pydantic import Base64Bytes, BaseModel, NonNegativeInt, ValidationError
 
 from abacist.agent.agent import Agent
 from abacist.agent.conversation import Conversation
 from abacist.agent.notebook import Notebook, NotebookState
+from abacist.agent.steps import Code, Query, Ran, Text
+from abacist.agent.turn import Entry, Turn
 from abacist.errors import InputError
-from abacist.sandbox import File, Snapshot
+from abacist.formulas import fenced
+from abacist.sandbox import File, Result, Snapshot
+from abacist.sandbox.result import Status
 from abacist.storage import check_version, write_file
 
 VERSION = 2
@@ -38,6 +42,33 @@ class _SavedSnapshot(BaseModel):
     libraries: tuple[str, ...]
 
 
+class _SavedEntry(BaseModel):
+    kind: Literal["text", "code", "sql", "result"]
+    text: str = ""
+    code: str = ""
+    status: Status = "ok"
+    stdout: str = ""
+    stderr: str = ""
+    value: str | None = None
+    assigned: str | None = None
+    files: list[_SavedFile] = []
+    state_lost: bool = False
+    seconds: float = 0.0
+
+    def read(self) -> Entry:
+        if self.kind == "result":
+            return Ran.of(Result.from_dict(self.model_dump()))
+        return Text(self.text) if self.kind == "text" else Code(self.code) if self.kind == "code" else Query(self.code)
+
+
+class _SavedTurn(BaseModel):
+    question: str
+    work: list[_SavedEntry]
+    files: list[NonNegativeInt]
+    definitions: tuple[str, ...]
+    ending: str
+
+
 class _Chat(_Header):
     messages: list[dict[str, Any]]
     files: list[_SavedFile]
@@ -47,6 +78,8 @@ class _Chat(_Header):
     definitions: tuple[str, ...] = ()
     due: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    turns: list[_SavedTurn] = []
+    earlier_files: list[_SavedFile] = []
 
 
 def save_chat(conversation: Conversation, path: Path) -> tuple[str, ...]:
@@ -63,6 +96,9 @@ def save_chat(conversation: Conversation, path: Path) -> tuple[str, ...]:
         "libraries": state.snapshot.libraries,
         "base64": base64.b64encode(state.snapshot.data).decode(),
     }
+    files = conversation.notebook.files
+    places = {file: place for place, file in enumerate(files)}
+    turns = [_turn_as_dict(turn, places) for turn in conversation.turns]
     chat = {
         "format": "abacist-chat",
         "version": VERSION,
@@ -71,7 +107,9 @@ def save_chat(conversation: Conversation, path: Path) -> tuple[str, ...]:
         "definitions": state.definitions,
         "due": state.due,
         "blocks": state.blocks,
-        "files": [file.to_dict() for file in conversation.notebook.files],
+        "files": [file.to_dict() for file in files],
+        "turns": turns,
+        "earlier_files": [file.to_dict() for file in list(places)[len(files) :]],
         "snapshot": snapshot,
     }
     data = json.dumps(chat, indent=1, ensure_ascii=False).encode(errors="replace")
@@ -96,7 +134,34 @@ def load_chat(agent: Agent, path: Path) -> Conversation:
     conversation = agent.conversation(chat.messages, files)
     state = NotebookState(snapshot, chat.definitions, chat.due, chat.blocks, notices)
     conversation.notebook = Notebook(agent.sandbox, files, state)
+    every_file = [*files, *(File.from_dict(file.model_dump()) for file in chat.earlier_files)]
+    if any(place >= len(every_file) for turn in chat.turns for place in turn.files):
+        raise InputError(f"{path} is not a saved chat: a turn has a file that the chat lacks.")
+    conversation.turns = [_read_turn(turn, every_file) for turn in chat.turns] or _turns_of_version_1(chat, files)
     return conversation
+
+
+def _turn_as_dict(turn: Turn, places: dict[File, int]) -> dict[str, Any]:
+    """A file is saved once, and `places` gains those that it lacks."""
+    return {
+        "question": turn.question,
+        "work": [entry.to_dict() for entry in turn.entries],
+        "files": [places.setdefault(file, len(places)) for file in turn.files],
+        "definitions": turn.definitions,
+        "ending": turn.ending,
+    }
+
+
+def _read_turn(turn: _SavedTurn, files: list[File]) -> Turn:
+    work, given = tuple(entry.read() for entry in turn.work), tuple(files[place] for place in turn.files)
+    return Turn(turn.question, work, given, turn.definitions, turn.ending)
+
+
+def _turns_of_version_1(chat: _Chat, files: list[File]) -> list[Turn]:
+    """It has the messages and the code, but not which goes with which, nor whether a block failed."""
+    said = [Text(fenced(f"{each['role']}: {each.get('content') or ''}", "text")) for each in chat.messages]
+    blocks = [step for block in chat.blocks for step in (Code(block), Ran("error"))]
+    return [Turn("Those of an earlier chat.", (*said, *blocks), tuple(files))] if said else []
 
 
 def _is_taken(path: Path) -> bool:

@@ -22,7 +22,7 @@ def provide(codes: list[CodeType], namespace: dict[str, Any]) -> list[str]:
     if not (candidates := candidates - namespace.keys() - vars(builtins).keys()):
         return []
     frames = []
-    for name in sorted(candidates & _read_before_set(codes)):
+    for name in sorted(candidates & read_before_set(codes)):
         if name in MODULES:
             namespace[name] = import_module(MODULES[name])
         elif name in _MAKERS:
@@ -50,7 +50,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _read_before_set(codes: list[CodeType]) -> set[str]:
+def read_before_set(codes: list[CodeType]) -> set[str]:
     """A function may be called at any later time, so what it reads counts only if the block never sets it."""
     read: set[str] = set()
     read_in_functions: set[str] = set()

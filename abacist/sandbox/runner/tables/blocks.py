@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +19,8 @@ from .tokens import Statement
 _MAX_RESULTS = 6
 _MAX_WARNINGS = 3
 _MAX_NOTES = 10
+
+_opened: list[Database] = []
 
 
 def describe(names: list[str]) -> None:
@@ -86,6 +87,13 @@ def restore_state(state: object) -> None:
     _database().carried = state
 
 
+def use_folder(folder: str) -> None:
+    """Read the tables anew from there, and keep what SQL has changed. An exported notebook calls it too."""
+    state = save_state() if _opened else None
+    _opened[:] = [Database(Path(folder))]
+    restore_state(state)
+
+
 def _with_all_files() -> Database:
     database = _database()
     database.load([path.name for path in database.folder.iterdir() if _holds_tables(path)])
@@ -100,9 +108,10 @@ def _introduce(tables: list[Table], more: Sequence[str] = ()) -> None:
             table.is_introduced = True
 
 
-@functools.cache
 def _database() -> Database:
-    return Database(Path(os.environ["HOME"], "work"))  # where the session began, wherever its code has gone since
+    if not _opened:
+        use_folder(os.environ["HOME"] + "/work")  # where the session began, wherever its code has gone since
+    return _opened[0]
 
 
 def _holds_tables(path: Path) -> bool:
