@@ -7,7 +7,7 @@ import typer
 from abacist.agent import AgentSettings, Answer
 from abacist.agent.conversation import MAX_QUESTION_CHARACTERS
 from abacist.cli.agent_options import open_agent
-from abacist.cli.console import print_json
+from abacist.cli.console import Waiting, print_json
 from abacist.cli.last_answer import remember
 from abacist.cli.options import Files, JsonFlag, SaveTo
 from abacist.cli.result_view import DEFAULT_FOLDER
@@ -32,8 +32,12 @@ def command(
     """Answer a question, computing in the sandbox where that helps."""
     try:
         question = _read(question, agent.encoding)
-        with open_agent(agent, sandbox) as asked, asked.stream(question, files=files or ()) as steps:
-            answer = steps.answer() if as_json else show_steps(steps, save_to)
+        with (
+            open_agent(agent, sandbox) as asked,
+            asked.stream(question, files=files or ()) as steps,
+            Waiting() as waiting,
+        ):
+            answer = steps.answer() if as_json else show_steps(steps, save_to, waiting)
     except AbacistError as error:
         if as_json:
             print_json(Answer("error", error=str(error)).to_dict())

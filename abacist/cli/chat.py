@@ -2,15 +2,19 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from abacist.agent import Agent, AgentSettings, Answer, Conversation
+from abacist.agent.conversation import Checkpoint
+from abacist.agent.jupyter import export_notebook
 from abacist.agent.saved_chat import load_chat, save_chat
 from abacist.cli.agent_options import open_agent
-from abacist.cli.console import err, printable, show_error
+from abacist.cli.console import Waiting, err, printable, show_error
 from abacist.cli.last_answer import remember
 from abacist.cli.options import Files, SaveTo
 from abacist.cli.result_view import DEFAULT_FOLDER
@@ -22,10 +26,15 @@ from abacist.paths import data_dir
 from abacist.reading import read_lines
 from abacist.sandbox import SandboxSettings
 from abacist.sandbox.file import safe_name
+from abacist.storage import write_file
 
 log = logging.getLogger(__name__)
 
-HELP = "Commands: /save FILE, /load FILE, /keep NAME, /reset, /help, /quit. Ctrl-C stops an answer; Ctrl-D leaves."
+HELP = (
+    "Commands: /file PATH, /retry, /undo, /export FILE, /save FILE, /load FILE, /keep NAME, /reset, /help, /quit.\n"
+    "Ctrl-C stops an answer; Ctrl-D leaves."
+)
+DEFAULT_NOTEBOOK = "abacist-chat.ipynb"
 DEFAULT_FILE = "abacist-chat.json"
 
 
@@ -53,24 +62,37 @@ def command(
                 show_error(f"That failed unexpectedly ({type(error).__name__}: {error}). The chat is still here.")
 
 
+class _OwnFile:
+    def __init__(self, path: Path) -> None:
+        self.path, self._version = path, _version(path)
+
+    @property
+    def is_unchanged(self) -> bool:
+        return _version(self.path) == self._version
+
+
 class _Chat:
     def __init__(self, agent: Agent, conversation: Conversation, folder: Path) -> None:
         self._agent = agent
         self._conversation = conversation
         self._folder = folder
         self._last: tuple[str, Answer] | None = None
-        self._own_file: tuple[Path, object] | None = None
-        """Where this conversation was last saved or loaded, and that file's version."""
+        self._own_file: _OwnFile | None = None
+        """Where this conversation was last saved or loaded."""
+        self._own_notebooks: list[_OwnFile] = []
+        self._before: tuple[Checkpoint, str, int] | None = None
+        """The conversation before the last question, that question, and how often it has been tried again."""
 
     def handle(self, line: str) -> None:
         if not line.startswith("/"):
-            self._last = None
-            with self._conversation.stream(line) as steps:
-                self._last = line, show_steps(steps, self._folder)
-            remember(*self._last)
+            self._ask(line)
             return
         word, argument, *_ = [*line.split(maxsplit=1), ""]
         commands: dict[str, Callable[[str], None]] = {
+            "/file": self._attach,
+            "/retry": lambda _: self._retry(),
+            "/undo": lambda _: self._undo(),
+            "/export": self._export,
             "/save": self._save,
             "/load": self._load,
             "/keep": self._keep,
@@ -81,21 +103,66 @@ class _Chat:
             raise InputError(f"There is no command {word}. {HELP}")
         commands[word.lower()](argument.strip("\"'"))
 
+    def _ask(self, question: str, retries: int = 0) -> None:
+        self._last = None
+        with Waiting() as waiting:
+            self._before = self._conversation.checkpoint(), question, retries
+            with self._conversation.stream(question, retries=retries) as steps:
+                self._last = question, show_steps(steps, self._folder, waiting)
+        remember(*self._last)
+
+    def _retry(self) -> None:
+        question, retries = self._go_back()
+        self._ask(question, retries + 1)
+
+    def _undo(self) -> None:
+        self._go_back()
+        _say("The last question is forgotten, and the variables are as they were before it.")
+
+    def _go_back(self) -> tuple[str, int]:
+        """Files that were attached since stay."""
+        if not self._before:
+            raise InputError("There is no question to go back to.")
+        (checkpoint, question, retries), self._before, self._last = self._before, None, None
+        self._conversation.go_back(replace(checkpoint, files=self._conversation.notebook.files))
+        return question, retries
+
+    def _attach(self, name: str) -> None:
+        if name:
+            # A file that is dragged into a terminal comes with a backslash before each space.
+            path = _path(name if os.path.lexists(_path(name)) else re.sub(r"\\(\W)", r"\1", name))
+            self._conversation.add_files([path])
+        names = ", ".join(file.name for file in self._conversation.notebook.files)
+        _say(f"Attached: {names}." if names else "No file is attached. Give one with /file PATH.")
+
+    def _export(self, name: str) -> None:
+        """Jupyter keeps any mark that could be put in a notebook, so only an unchanged one is known to be ours."""
+        notebook = export_notebook(self._conversation.turns)
+        own = [each.path for each in self._own_notebooks if each.is_unchanged]
+        path = _path(name) if name else own[-1] if own else _free(DEFAULT_NOTEBOOK)
+        if not (os.path.lexists(path) or path.suffix):
+            path = Path(f"{path}.ipynb")
+        if os.path.lexists(path) and os.path.realpath(path) not in map(os.path.realpath, own):
+            raise InputError(f"{path} exists, and is not as this chat exported it. Choose another name.")
+        write_file(path, notebook)
+        self._own_notebooks.append(_OwnFile(path))
+        _say(f"Exported {path}.")
+
     def _save(self, name: str) -> None:
-        path = _path(name) if name else self._unchanged_own_file() or _free_default()
+        path = _path(name) if name else self._unchanged_own_file() or _free(DEFAULT_FILE)
         notices = save_chat(self._conversation, path)
-        self._own_file = path, _version(path)
+        self._own_file = _OwnFile(path)
         _say(" ".join([f"Saved {path}.", *notices]))
 
     def _load(self, name: str) -> None:
         path = _path(name) if name else self._unchanged_own_file() or _latest_default()
         self._switch(load_chat(self._agent, path))
-        self._own_file = path, _version(path)
+        self._own_file = _OwnFile(path)
         notices = self._conversation.notebook.state().notices
         _say(" ".join([f"Loaded {path}, with {len(self._conversation.history)} messages.", *notices]))
 
     def _unchanged_own_file(self) -> Path | None:
-        return self._own_file[0] if self._own_file and _version(self._own_file[0]) == self._own_file[1] else None
+        return self._own_file.path if self._own_file and self._own_file.is_unchanged else None
 
     def _keep(self, name: str) -> None:
         if not self._last:
@@ -111,7 +178,7 @@ class _Chat:
 
     def _switch(self, conversation: Conversation) -> None:
         self._conversation.notebook.discard()
-        self._conversation, self._own_file = conversation, None
+        self._conversation, self._own_file, self._own_notebooks, self._before = conversation, None, [], None
 
 
 def _path(name: str) -> Path:
@@ -120,16 +187,17 @@ def _path(name: str) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises if ~name is nobody's home)
 
 
-def _free_default() -> Path:
-    return Path(safe_name(DEFAULT_FILE, {path.name for path in _defaults()}))
+def _free(name: str) -> Path:
+    return Path(safe_name(name, {path.name for path in _numbered(name)}))
 
 
 def _latest_default() -> Path:
-    return max(filter(Path.is_file, _defaults()), key=lambda path: path.stat().st_mtime_ns, default=Path(DEFAULT_FILE))
+    saved = filter(Path.is_file, _numbered(DEFAULT_FILE))
+    return max(saved, key=lambda path: path.stat().st_mtime_ns, default=Path(DEFAULT_FILE))
 
 
-def _defaults() -> list[Path]:
-    return [*Path().glob(DEFAULT_FILE), *Path().glob(DEFAULT_FILE.replace(".", "-[0-9]*."))]
+def _numbered(name: str) -> list[Path]:
+    return [*Path().glob(name), *Path().glob(name.replace(".", "-[0-9]*."))]
 
 
 def _version(path: Path) -> object:

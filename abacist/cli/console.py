@@ -3,9 +3,12 @@
 import json
 import logging
 import re
-from typing import Any
+import time
+from typing import Any, Self
 
 from rich.console import Console
+from rich.live import Live
+from rich.spinner import Spinner
 
 # Markup is off: brackets in a question or a reply are text.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -29,6 +32,40 @@ def show_line(text: str, style: str | None = None) -> None:
 
 def show_error(message: str) -> None:
     err.print(f"error: {printable(message)}", style="red")
+
+
+class Waiting:
+    """A spinner and a count of seconds, on standard error if that is a terminal. It leaves nothing behind."""
+
+    def __init__(self) -> None:
+        self._live: Live | None = None
+        self._spinner = Spinner("dots" if err.encoding.startswith("utf") else "line", style="cyan")
+
+    def start(self, label: str = "Working") -> None:
+        if self._live or not err.is_terminal:
+            return
+        began = time.monotonic()
+
+        def frame() -> Spinner:
+            self._spinner.update(text=f"{label}, {time.monotonic() - began:.0f} s")
+            return self._spinner
+
+        self._live = Live(
+            get_renderable=frame, console=err, transient=True, refresh_per_second=8, redirect_stdout=False
+        )
+        self._live.start()
+
+    def stop(self) -> None:
+        if self._live:
+            self._live.stop()
+        self._live = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
 
 class _ProgressHandler(logging.Handler):

@@ -1,4 +1,4 @@
-"""A `Solution` as readable maths in the terminal, or as LaTeX."""
+"""A `Solution` or checked working as readable maths in the terminal, or as LaTeX."""
 
 import re
 
@@ -6,24 +6,15 @@ from rich.text import Text
 from rich.tree import Tree
 
 from abacist.cli.console import out, printable, show_error, show_line
-from abacist.solver import SearchNode, Solution
+from abacist.solver import CheckedWorking, SearchNode, Solution
+from abacist.solver.headings import heading
 
 _METHODS = {
     "sympy": "This answer is SymPy's, checked independently, without steps.",
     "numeric": "Found numerically, without steps.",
     "wolfram": "This answer is Wolfram|Alpha's, without steps.",
 }
-# For the tasks that the maths alone doesn't show.
-_HEADINGS = {
-    "evaluate": "Evaluate ",
-    "simplify": "Simplify ",
-    "expand": "Expand ",
-    "expand_log": "Expand ",
-    "factor": "Factor ",
-    "divide": "Divide ",
-    "condense_log": "Condense ",
-    "partial_fractions": "Partial fractions of ",
-}
+_STYLES = {"correct": "green", "wrong": "red", "unjudged": "yellow"}
 _MATRIX = re.compile(r"\[\[([^\[\]]*(?:\], \[[^\[\]]*)+)\]\]")
 _BETWEEN_ENTRIES = re.compile(r", (?![^(]*\))")
 
@@ -32,7 +23,7 @@ def show_solution(solution: Solution) -> None:
     if solution.status == "invalid":
         show_error(solution.error or "The problem could not be read.")
         return
-    _show_maths(_HEADINGS.get(solution.task or "", "") + solution.read_as, "bold")
+    _show_maths(heading(solution) + solution.read_as, "bold")
     for note in solution.notes:
         show_line(note, "dim")
     out.print()
@@ -45,6 +36,17 @@ def show_solution(solution: Solution) -> None:
     if solution.tree:
         out.print()
         out.print(_branch(solution.tree))
+
+
+def show_checked(report: CheckedWorking) -> None:
+    for line in report.lines:
+        show_line(line.marked, _STYLES["wrong"] if line.verdict == "wrong" else None)
+        if note := report.note_on(line):
+            show_line(note, "dim")
+    out.print()
+    show_line(report.summary, f"bold {_STYLES[report.status]}")
+    if report.advice:
+        show_line(report.advice, "cyan")
 
 
 def latex_of(solution: Solution) -> str:

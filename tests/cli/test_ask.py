@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import sys
 import pytest
 
 from abacist.cli import COMMANDS
-from tests.scripted import Refusal, ScriptedServer
+from tests.scripted import SILENCE, Refusal, ScriptedServer
 
 ABACIST = [sys.executable, "-m", "abacist"]
 PLOT = "<CODE>import matplotlib.pyplot as plt\nplt.plot([1, 2])\nprint('[red]\\x1b[2J')</CODE>"
@@ -82,6 +83,21 @@ def test_ctrl_c_stops_the_answer_and_not_the_chat():
         assert any("Stopped" in line for line in chat.stdout)
         shown, _ = chat.communicate("Double it\n", timeout=200)
     assert chat.returncode == 0 and "\n42\n" in shown
+
+
+def test_something_moves_while_the_model_is_silent():
+    screen, terminal = pty.openpty()
+    with ScriptedServer(SILENCE) as server, open(screen, "rb", buffering=0) as shown:  # noqa: PTH123
+        command = [*ABACIST, "ask", "Well?", "--base-url", server.url, "--mode", "text"]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+        ) as ask:
+            os.close(terminal)
+            frames = b""
+            while frames.count(b"Working, ") < 5:
+                frames += shown.read(4096)
+            ask.terminate()
+            assert ask.stdout.read() == b""
 
 
 def test_doctor_reports_the_limits_and_a_bad_key():
