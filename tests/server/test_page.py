@@ -4,6 +4,7 @@ import re
 import shutil
 from contextlib import ExitStack
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -24,7 +25,7 @@ def server():
     with (
         ScriptedServer(reply_to) as model,
         serve_command(
-            "--base-url", model.url, "--sandbox", "docker", "--timeout", "600", ABACIST_API_KEY=KEY
+            "--base-url", model.url, "--sandbox", "docker", "--timeout", "600", "--encoding", "gbk", ABACIST_API_KEY=KEY
         ) as server,
     ):
         yield server
@@ -70,24 +71,51 @@ def ask(page, question):
     return page.locator("#messages")
 
 
-def test_a_chat_with_an_upload_folded_code_a_plot_and_a_download(visit, tmp_path):
+def test_a_chat_with_an_upload_its_code_a_plot_and_a_download(visit, tmp_path):
     page = visit()
-    (upload := tmp_path / "my data.csv").write_text("20\n22\n")
+    (upload := tmp_path / "my data.csv").write_bytes("数\n20\n22\n".encode("gbk"))
     page.locator("#question input[type=file]").set_input_files(upload)
     expect(page.locator("#question .thumbnail-item")).to_be_visible()
-    code = f"{PLOT}\ntotal = sum(map(int, open('my data.csv')))\nopen('sum.txt', 'w').write(str(total))\nprint(total)"
+    code = f"{PLOT}\ntotal = sum(df['数'])\nopen('sum.txt', 'w').write(str(total))\nprint(total)"
     messages = ask(page, f"Run: {code} # end")
 
     expect(messages.locator(".abacist-prose .katex")).to_contain_text("42")
     page.wait_for_function("document.querySelector('#messages img[src*=png]')?.naturalWidth > 100")
-    expect(messages.locator(".abacist-python")).to_be_hidden()
+    expect(messages.locator(".abacist-verdict.unconfirmed .value")).to_have_text("42")
     expect(messages.get_by_role("button", name="Share")).to_have_count(0)
-    messages.get_by_text("Code", exact=True).click()
     expect(messages.locator(".abacist-python")).to_be_visible()
     assert messages.locator(".abacist-python").inner_text().strip() == code
     with page.expect_download() as download:
         messages.locator("a[download='sum.txt']").click()
     assert download.value.path().read_text() == "42"
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
+    assert code in [cell.source for cell in nbformat.read(download.value.path(), 4).cells]
+
+
+def test_examples_retry_and_edit(visit):
+    page = visit()
+    page.get_by_role("button", name="Check my working: 3").click()
+    expect(page.locator("#messages li.wrong .katex")).to_contain_text("3x−2=12")
+    expect(page.locator(".abacist-verdict.exact")).to_be_visible()
+    values = page.locator(".abacist-verdict .value")
+    ask(page, "Run: n = 10; print(n)")
+    expect(values).to_have_text(["10"])
+    ask(page, second := "Run: import random; n += 1; print(f'{n}.{random.randrange(10**9)}') # <b> & $a$")
+    expect(values).to_have_text(["10", re.compile(r"^11\.")])
+
+    first_try = values.last.inner_text()
+    page.get_by_label("Retry").click()
+    expect(values).to_have_text(["10", re.compile(rf"^(?!{first_try})11\.")])
+    ask(page, "Run: n = 99; print(n)")
+    expect(values).to_have_count(3)
+    expect(page.locator("#question .submit-button")).to_be_visible()
+    page.get_by_label("Edit").nth(2).click()
+    expect(page.locator("#messages textarea")).to_have_value(second)
+    page.locator("#messages textarea").fill("Run: print(n * 2)")
+    page.locator("#messages").get_by_label("Submit").click()
+    expect(values).to_have_text(["10", "20"])
 
 
 def test_visitors_keep_their_own_variables(visit, server):
@@ -136,10 +164,18 @@ def test_the_solver_tab_on_a_phone(visit):
     expect(page.locator(".tree g.chosen").nth(1)).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
-    page.get_by_label("Problem").fill("x + = (")
+    page.get_by_role("button", name="factor 2x^3").click()
+    expect(page.locator("#working .formula").first).to_contain_text("Factor")
+    expect(page.locator("img.sides")).to_have_count(0)
+
+    page.get_by_role("textbox", name="Problem").fill("x + = (")
     page.get_by_role("button", name="Solve", exact=True).click()
     expect(page.locator("#working .abacist-error")).to_be_visible()
-    expect(page.locator("img.sides")).to_have_count(0)
+
+    page.get_by_role("tab", name="Check my working").click()
+    page.get_by_role("textbox", name="Your working").fill("2x + 6 = 10\n2x = 4\nx = 8")
+    page.get_by_role("button", name="Check", exact=True).click()
+    expect(page.locator("#checked .answer.wrong")).to_contain_text("Line 3")
 
 
 def test_the_key_guards_the_page(server):

@@ -30,6 +30,7 @@ class Page:
             path="/",
             theme=_theme(),
             css_paths=Path(__file__).with_name("style.css"),
+            head=f"<script>{Path(__file__).with_name('editing.js').read_text('utf-8')}</script>",
             favicon_path=str(Path(__file__).with_name("icon.svg")),
             footer_links=[],
             max_file_size=service.settings.max_body_mb * 2**20,

@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Sequence
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -9,19 +11,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from abacist.formulas import DISPLAYED, FORMULA, escape_signs, is_displayed, latex_in
+
 # Marks of our own, so that the browser typesets only what was found to be maths here, and never two prices.
 _INLINE, _DISPLAY = ("\ue000", "\ue001"), ("\ue002", "\ue003")
 DELIMITERS = [{"left": marks[0], "right": marks[1], "display": marks == _DISPLAY} for marks in (_INLINE, _DISPLAY)]
 _NO_MARKS = str.maketrans("", "", "".join(_INLINE + _DISPLAY))
 
-_DISPLAYED = r"\$\$(?P<dollars>[^$]{1,3000})\$\$|\\\[(?P<brackets>(?:(?!\\\[).){1,3000}?)\\\]"
-_MATHS = re.compile(
-    _DISPLAYED + r"|\\\((?P<round>(?:(?!\\\().){1,1000}?)\\\)"
-    r"|\$(?!\s)(?P<dollar>(?:\\.|[^$\\\n]){1,1000})(?<!\s)\$(?!\d)"
-    r"|(?P<box>\\boxed\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){0,300}\})",
-    re.DOTALL,
-)
-_FENCED_OR_DISPLAYED = re.compile(r"(?P<fenced>^```.*?(?:^```|\Z))|" + _DISPLAYED, re.DOTALL | re.MULTILINE)
+_FENCED_OR_DISPLAYED = re.compile(r"(?P<fenced>^```.*?(?:^```|\Z))|" + DISPLAYED, re.DOTALL | re.MULTILINE)
 _TIMES_OR_POWER = re.compile(r"(?<=[0-9A-Za-z)])\*\*?(?=[0-9A-Za-z(])")
 
 
@@ -32,13 +29,23 @@ def prose(text: str) -> str:
     return block(_markdown.render(text).strip())
 
 
-def typed(text: str) -> str:
-    """A visitor's words as they were typed, but for their maths."""
+def typed(text: str, files: Sequence[str] = ()) -> str:
+    """A visitor's words as they were typed, but for their maths. `editing.js` reads them back from the attribute."""
     text, pieces, end = _unmarked(text), [], 0
-    for found in _MATHS.finditer(text):
+    for found in FORMULA.finditer(text):
         pieces += [escape(text[end : found.start()]), _typeset(found)]
         end = found.end()
-    return block("".join([*pieces, escape(text[end:])]), "typed")
+    words = f'<span data-typed="{quote(text)}">{"".join(pieces)}{escape(text[end:])}</span>'
+    return block("".join([words, *(f'<div class="file">📎 {escape(name)}</div>' for name in files)]), "typed")
+
+
+def short_answer(text: str) -> str:
+    """An answer's LaTeX has no delimiters."""
+    return maths(escape_signs(text)) if re.search(r"[\\{]|\^\w(?!\w)", text) else escape(text)
+
+
+def panel(title: str, inner: str, *, is_open: bool = True) -> str:
+    return block(f"<details{' open' * is_open}><summary>{escape(title)}</summary>{inner}</details>", "panel")
 
 
 def python(code: str) -> str:
@@ -69,12 +76,12 @@ def _unmarked(text: str) -> str:
 
 
 def _typeset(found: re.Match[str]) -> str:
-    return maths(found[found.lastgroup or 0], display=found.lastgroup in ("dollars", "brackets"))
+    return maths(latex_in(found), display=is_displayed(found))
 
 
 def _keep_maths(state: StateInline, silent: bool) -> bool:
     """A rule that takes formulas, and the stars of 2*3*4, before Markdown can read them as emphasis."""
-    formula = _MATHS.match(state.src, state.pos, state.posMax)
+    formula = FORMULA.match(state.src, state.pos, state.posMax)
     if not (found := formula or _TIMES_OR_POWER.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
