@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
@@ -17,13 +17,11 @@ from abacist.agent.steps import Answer, Delta, Step, Usage
 from abacist.agent.strategies import STRATEGIES
 from abacist.agent.stream import Stream
 from abacist.agent.task import Task
-from abacist.agent.transcript import Transcript
 from abacist.agent.turn import Turn, ending_of
 from abacist.agent.verdict import judge
 from abacist.cancellation import Cancellation
 from abacist.errors import ContextOverflowError, InputError, ModelError, SandboxError
-from abacist.models import Message, ToolSpec
-from abacist.models.replies import Reply
+from abacist.models import Message
 from abacist.sandbox import File
 
 MAX_QUESTION_CHARACTERS = 100_000
@@ -43,18 +41,6 @@ class Checkpoint:
     turns: tuple[Turn, ...]
     files: tuple[File, ...]
     variables: NotebookState
-
-
-@dataclass
-class _Try(Task):
-    """Sample 0 takes the likeliest words, which would be the same at every try."""
-
-    retries: int = 0
-
-    def generate(
-        self, transcript: Transcript, tools: Sequence[ToolSpec], sample: int, tokens: int, seconds: float
-    ) -> Generator[Step, None, Reply]:
-        return super().generate(transcript, tools, sample + self.retries * _SAMPLES_A_TRY, tokens, seconds)
 
 
 class Conversation:
@@ -161,7 +147,7 @@ class Conversation:
         try:
             briefing = yield from prepare(question, context, self.notebook, cancellation, self._told())
             native = context.model.caller().native_tools and bool(briefing.tools)
-            task = _Try(question, briefing, context, cancellation, retries=retries)
+            task = Task(question, briefing, context, cancellation, first_sample=retries * _SAMPLES_A_TRY)
             start = Attempt(task, opening(task, self.history, self.notebook, native), self.notebook)
             attempts = yield from STRATEGIES[context.strategy](start)
         except (ModelError, SandboxError) as error:

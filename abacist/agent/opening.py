@@ -1,7 +1,7 @@
 """What the model is shown before it first replies: the system prompt, examples, history and the question."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from abacist.agent.arithmetic import has_long_number
@@ -9,7 +9,6 @@ from abacist.agent.notebook import Notebook
 from abacist.agent.task import Task
 from abacist.agent.transcript import Transcript
 from abacist.models import Message
-from abacist.models.messages import size
 from abacist.models.tags import opening_tag
 from abacist.sandbox import File
 from abacist.sandbox.tables import is_table
@@ -17,16 +16,6 @@ from abacist.sandbox.tables import is_table
 PREVIEW_LINES = 5
 PREVIEW_WIDTH = 200
 _AS_BEFORE = "The tables are as described above."
-
-
-@dataclass(frozen=True)
-class _FollowUp(Transcript):
-    """Its question leaves the files to an earlier turn's description, for as long as the history fits whole."""
-
-    in_full: Message = field(kw_only=True)
-
-    def fit(self, tokens: int) -> Transcript:
-        return self if size(self.messages) <= tokens else Transcript.fit(replace(self, question=self.in_full), tokens)
 
 
 def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: bool) -> Transcript:
@@ -46,7 +35,7 @@ def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: 
     if not task.briefing.is_known:
         return transcript
     brief = _question(task, (), task.briefing.tables and _AS_BEFORE, native)
-    return _FollowUp(**vars(transcript) | {"question": brief}, in_full=transcript.question)
+    return replace(transcript, question=brief, question_in_full=transcript.question)
 
 
 def reopened(transcript: Transcript, task: Task, notebook: Notebook, native: bool) -> Transcript:

@@ -32,6 +32,8 @@ class Task:
     context: Context
     cancellation: Cancellation
     way: Way = "code"
+    first_sample: int = 0
+    """Above 0 for a retry, since sample 0 would bring the same words again."""
     _started: float = field(default_factory=time.monotonic)
     _calls: list[Usage] = field(default_factory=list)
 
@@ -76,7 +78,7 @@ class Task:
             shared=len(transcript.preamble),
             tools=tools if transcript.native else (),
             cancellation=self.cancellation,
-            **settings.sampling(sample),
+            **settings.sampling(self.first_sample + sample),
         )
         caller = self.context.model.caller()
         for event in caller.reply(request, seconds, tools, lambda room: self.spelled(transcript.fit(room).messages)):

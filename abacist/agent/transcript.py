@@ -29,6 +29,8 @@ class Transcript:
     """The caller's own system messages, which the preamble ends with."""
     native: bool = False
     """Whether the prompts were written for tools that are offered natively."""
+    question_in_full: Message | None = None
+    """With the description of the files, where `question` leaves that to a turn that may have to be cut."""
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -50,7 +52,8 @@ class Transcript:
     def _ever_shorter(self) -> Iterator["Transcript"]:
         yield self
         latest = _reply_starts(self.work)[-1]
-        yield (short := replace(self, history=_cut(self.history), work=_cut(self.work[:latest]) + self.work[latest:]))
+        question, work = self.question_in_full or self.question, _cut(self.work[:latest]) + self.work[latest:]
+        yield (short := replace(self, history=_cut(self.history), question=question, work=work))
         while short.history:
             # A quarter at a time, so that the model's cache of the rest stays good for several turns.
             kept = short.history[len(short.history) // 4 + 1 :]

@@ -81,7 +81,6 @@ def test_a_chat_with_an_upload_its_code_a_plot_and_a_download(visit, tmp_path):
 
     expect(messages.locator(".abacist-prose .katex")).to_contain_text("42")
     page.wait_for_function("document.querySelector('#messages img[src*=png]')?.naturalWidth > 100")
-    expect(messages.locator(".abacist-verdict.unconfirmed .value")).to_have_text("42")
     expect(messages.get_by_role("button", name="Share")).to_have_count(0)
     expect(messages.locator(".abacist-python")).to_be_visible()
     assert messages.locator(".abacist-python").inner_text().strip() == code
@@ -101,7 +100,7 @@ def test_examples_retry_and_edit(visit):
     expect(page.locator(".abacist-verdict.exact")).to_be_visible()
     values = page.locator(".abacist-verdict .value")
     ask(page, "Run: n = 10; print(n)")
-    expect(values).to_have_text(["10"])
+    expect(page.locator(".abacist-verdict.unconfirmed .value")).to_have_text(["10"])
     ask(page, second := "Run: import random; n += 1; print(f'{n}.{random.randrange(10**9)}') # <b> & $a$")
     expect(values).to_have_text(["10", re.compile(r"^11\.")])
 
