@@ -1,6 +1,5 @@
 """Questions that share a history and variables, and the way that each takes to its answer."""
 
-import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -23,6 +22,7 @@ from abacist.cancellation import Cancellation
 from abacist.errors import ContextOverflowError, InputError, ModelError, SandboxError
 from abacist.models import Message
 from abacist.sandbox import File
+from abacist.sandbox.file import Files, read_files
 
 MAX_QUESTION_CHARACTERS = 100_000
 _UNFINISHED = "It ended before an answer."
@@ -30,7 +30,6 @@ _SAMPLES_A_TRY = 1000  # More than a strategy takes, so that no two tries share 
 
 T = TypeVar("T")
 MessageLike = Message | Mapping[str, Any]
-FileLike = File | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -46,11 +45,11 @@ class Checkpoint:
 class Conversation:
     """One question at a time. It holds a container from its first block of code until it is closed."""
 
-    def __init__(self, context: Context, history: Iterable[MessageLike] = (), files: Iterable[FileLike] = ()) -> None:
+    def __init__(self, context: Context, history: Iterable[MessageLike] = (), files: Files = ()) -> None:
         self._context = context
         self.history = [Message.of(message) for message in history]
         self.turns: list[Turn] = []
-        self.notebook = Notebook(context.sandbox, _read_files(files, context.settings.encoding))
+        self.notebook = Notebook(context.sandbox, read_files(files, context.settings.encoding))
 
     def ask(self, question: str) -> Answer:
         return self.stream(question).answer()
@@ -64,9 +63,9 @@ class Conversation:
         cancellation = Cancellation()
         return Stream(self._recorded(self._answer(question.strip(), cancellation, retries), last), cancellation)
 
-    def add_files(self, files: Iterable[FileLike]) -> None:
+    def add_files(self, files: Files) -> None:
         """For the questions to come. One with the name of an earlier file takes its place. The variables stay."""
-        given = _read_files(files, self._context.settings.encoding)
+        given = read_files(files, self._context.settings.encoding)
         latest = list({file.name: file for file in (*self.notebook.files, *given)}.values())
         self._context.sandbox.session(latest).close()  # Refuses files that don't fit, while nothing has changed.
         self._switch(self.notebook.copy(latest))
@@ -195,11 +194,3 @@ def _check(question: str) -> None:
         raise InputError(f"The question is longer than {MAX_QUESTION_CHARACTERS:,} characters. Give data with --file.")
     if question.encode(errors="ignore").decode() != question:
         raise InputError("The question holds bytes that aren't text. Check the terminal's encoding.")
-
-
-def _read_files(files: Iterable[FileLike], encoding: str) -> list[File]:
-    read = [file if isinstance(file, File) else File.read(file, encoding) for file in files]
-    names = [file.name for file in read]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"Two files are both named {twice}. Rename one.")
-    return read

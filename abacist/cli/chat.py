@@ -131,7 +131,7 @@ class _Chat:
         if name:
             # A file that is dragged into a terminal comes with a backslash before each space.
             path = _path(name if os.path.lexists(_path(name)) else re.sub(r"\\(\W)", r"\1", name))
-            self._conversation.add_files([path])
+            self._conversation.add_files(path)
         names = ", ".join(file.name for file in self._conversation.notebook.files)
         _say(f"Attached: {names}." if names else "No file is attached. Give one with /file PATH.")
 
