@@ -13,7 +13,6 @@ from abacist.solver.tree import Expr
 
 class CondensingLogarithms(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:condense_log_by_sympy"}
-    task = "condense_log"
     form = "a single logarithm"
 
     def goal(self, problem: Problem) -> Goal:

@@ -15,7 +15,6 @@ from abacist.solver.tree import Expr, product
 
 class Dividing(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:divide_by_sympy"}
-    task = "divide"
     form = "a quotient and a remainder"
 
     def goal(self, problem: Problem) -> Goal:

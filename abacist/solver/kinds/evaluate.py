@@ -12,8 +12,6 @@ from abacist.solver.tree import equation, substitute
 
 
 class Evaluating(Simplifying):
-    task = "evaluate"
-
     def by_steps(self, problem: Problem, find: Finder) -> Conclusion:
         filled = with_values(problem)
         conclusion = super().by_steps(filled, find)

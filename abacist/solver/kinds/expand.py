@@ -13,7 +13,6 @@ from abacist.solver.tree import Expr
 
 class Expanding(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:expand_by_sympy"}
-    task = "expand"
     form = "multiplied out"
 
     def goal(self, problem: Problem) -> Goal:
@@ -24,4 +23,3 @@ class Expanding(Rewriting):
 
 
 KIND = Expanding()
-expanded = KIND.steps

@@ -14,7 +14,6 @@ from abacist.solver.tree import Expr, Relation
 
 class ExpandingLogarithms(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:expand_log_by_sympy"}
-    task = "expand_log"
     form = "expanded as far as it goes"
 
     def goal(self, problem: Problem) -> Goal:

@@ -17,7 +17,6 @@ MAX_DEGREE, MAX_DIGITS = 120, 26
 
 class Factoring(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:factor_by_sympy"}
-    task = "factor"
     form = "factored as far as whole numbers and fractions allow"
 
     def by_steps(self, problem: Problem, find: Finder) -> Conclusion:
@@ -49,4 +48,3 @@ def _is_whole_number(problem: Problem) -> bool:
 
 
 KIND = Factoring()
-factored = KIND.steps

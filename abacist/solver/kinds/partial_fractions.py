@@ -13,7 +13,6 @@ from abacist.solver.tree import Expr
 
 class PartialFractions(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:partial_fractions_by_sympy"}
-    task = "partial_fractions"
     form = "in partial fractions"
 
     def goal(self, problem: Problem) -> Goal:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import ClassVar
@@ -21,7 +20,7 @@ from abacist.solver.kinds.base import Finder, Kind, Written
 from abacist.solver.narration import Writer, step, steps_of
 from abacist.solver.notation.real_roots import with_real_roots
 from abacist.solver.notation.sympy_syntax import sympy_text
-from abacist.solver.problem import Problem, Task
+from abacist.solver.problem import Problem
 from abacist.solver.rules.expressions.base import Goal, offers, worked
 from abacist.solver.solution import Step
 from abacist.solver.state import Case, say
@@ -42,7 +41,6 @@ class Rewriting(Kind):
     fallbacks: ClassVar[Mapping[str, str]] = {}
     growth = 20
     refuses_large = True
-    task: ClassVar[Task]
     form: ClassVar[str]  # to end the sentence "It is already …"
 
     def goal(self, problem: Problem) -> Goal:
@@ -72,7 +70,8 @@ class Rewriting(Kind):
             )
         # The search would take a step that grows too large for a dead end. This raises `TooLargeError` instead.
         worked(problem.expression, self.goal(problem), setting_of(problem))
-        answer, steps = self.steps(problem, problem.expression, find)
+        working = find(problem)
+        answer, steps = working.end[0].lines[0], steps_of(problem, working)
         conclusion = self.conclude(problem, answer)
         conclusion.steps += steps or [step(problem, "finished", say(f"It is already {self.form}"), [answer])]
         return conclusion
@@ -83,12 +82,6 @@ class Rewriting(Kind):
         written = super().write(problem, conclusion)._replace(solutions=solutions)
         is_plain = all("i" in value.kinds and value.kinds <= {"Add", "Neg", "Mul", "Num", "i"} for value in values)
         return written._replace(approximation="") if is_plain else written
-
-    def steps(self, problem: Problem, expr: Expr, find: Finder) -> tuple[Expr, list[Step]]:
-        """Checked steps for an expression. The problem, which may be of any kind, gives only what is assumed."""
-        inner = replace(problem, kind=self.task, clauses=((expr,),))
-        working = find(inner)
-        return working.end[0].lines[0], steps_of(inner, working)
 
     def conclude(self, problem: Problem, answer: Expr, checks_form: bool = True) -> Conclusion:
         """Raises `InconclusiveError` unless the answer equals the problem, and has the form that was asked for."""

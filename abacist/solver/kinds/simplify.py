@@ -10,7 +10,7 @@ from abacist.solver.conclusions.forms import is_simplified
 from abacist.solver.kinds.base import Finder
 from abacist.solver.kinds.rewriting import Rewriting
 from abacist.solver.narration import step
-from abacist.solver.problem import Problem, Task
+from abacist.solver.problem import Problem
 from abacist.solver.rules.expressions.base import Goal
 from abacist.solver.rules.expressions.goals import SIMPLIFY
 from abacist.solver.state import say
@@ -19,7 +19,6 @@ from abacist.solver.tree import Expr, Relation
 
 class Simplifying(Rewriting):
     fallbacks: ClassVar[Mapping[str, str]] = {"sympy": "abacist.solver.fallback.rewriting:simplify_by_sympy"}
-    task: ClassVar[Task] = "simplify"
     form = "in its simplest form"
 
     def goal(self, problem: Problem) -> Goal:
@@ -45,4 +44,3 @@ def _excluded(problem: Problem) -> tuple[Relation, ...]:
 
 
 KIND = Simplifying()
-simplified = KIND.steps
