@@ -1,6 +1,5 @@
 """The record of one question, from which a conversation is exported."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from abacist.agent.shortcut import working
@@ -28,7 +27,8 @@ class Turn:
 
 
 def ending_of(answer: Answer) -> str:
-    return _paragraphs([answer.answer and f"Answer: {answer.answer}", *answer.verdict_lines])
+    value = rf"\({answer.answer}\)" if "\\" in (answer.answer or "") else answer.answer
+    return "\n\n".join(filter(None, [value and f"Answer: {value}", *answer.verdict_lines]))
 
 
 def _entry(step: Step) -> Entry | None:
@@ -46,7 +46,3 @@ def _entry(step: Step) -> Entry | None:
 
 def _verbatim(text: str) -> Text:
     return Text(fenced(text, "text"))
-
-
-def _paragraphs(texts: Iterable[str | None]) -> str:
-    return "\n\n".join(filter(None, texts))
