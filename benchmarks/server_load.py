@@ -33,10 +33,14 @@ from tests.server.serving import (
     until,
 )
 
-ORDINARY = ("exec", "session", "solve", "ask", "ask, streamed", "chat", "chat, streamed")
+ORDINARY = (
+    *("exec", "session", "solve", "ask", "ask, streamed", "chat", "chat, streamed"),
+    *("responses", "responses, streamed", "responses, structured", "run_code", "grade", "check", "mcp"),
+)
 TROUBLE = ("timeout", "memory", "hang-up")
 FIRST_NUMBER = 77_700_000
 KILLED = "stopped from outside"
+SCHEMA = {"properties": {"total": {"type": "integer"}, "how": {"type": "string"}}, "required": ["total", "how"]}
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,16 @@ class Load:
     def __init__(self, server, clients):
         self.server, self.clients = server, clients
         self.sessions = [server.post("/sessions").json()["id"] for _ in range(2)]
-        self.sent = 0
+        self.mcp_session, self.sent = self._connect_by_mcp(), 0
+
+    def _connect_by_mcp(self):
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "load", "version": "1"}}
+        accept = {"Accept": "application/json, text/event-stream"}
+        message = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}
+        session = self.server.post("/mcp", json=message, headers=accept).headers["Mcp-Session-Id"]
+        headers = accept | {"Mcp-Session-Id": session}
+        self.server.post("/mcp", json={"jsonrpc": "2.0", "method": "notifications/initialized"}, headers=headers)
+        return headers
 
     def run(self, count, kinds=None):
         """Every tenth request is trouble, unless the kinds are given."""
@@ -66,7 +79,7 @@ class Load:
         ids = sandbox_ids(self.server)
         with ThreadPoolExecutor(1) as thread:
             running = thread.submit(self.run, count, [*ORDINARY, "timeout"])
-            until(lambda: self.server.busy_containers() > 2 or running.done())
+            until(lambda: self.server.busy_containers() > 3 or running.done())
             killed = kill_containers(ids)
             return running.result(), killed
 
@@ -79,9 +92,10 @@ class Load:
             "Server's memory, MiB": process.memory_info().rss // 2**20,
             "Threads": process.num_threads(),
             "Open files": process.num_fds(),
+            "TCP connections": len(process.net_connections("tcp")),
             "Containers in the pools": int(self.server.metric("abacist_containers")),
             "Containers that Docker lists": len(containers(sandbox_ids(self.server), stopped_too=True)),
-            "Containers in use (the two sessions')": int(self.server.busy_containers()),
+            "Containers in use (the three sessions')": int(self.server.busy_containers()),
         }
 
     def _send(self, kind, number):
@@ -103,7 +117,19 @@ class Load:
         code += {"timeout": FOREVER, "hang-up": FOREVER, "memory": "hoard = b'x' * 2**29"}.get(kind, "")
         question, stream = f"Run: {code}# end", kind.endswith("streamed")
         if kind == "hang-up":
-            kind, stream = ("exec", "ask", "chat")[number % 3], number % 20 < 10
+            kind, stream = ("exec", "ask", "chat", "responses", "run_code")[number % 5], number % 20 < 10
+        if kind == "run_code":
+            return "/run_code", {"code": code if FOREVER in code else "print(input())", "stdin": str(number)}
+        if kind == "grade":
+            return "/grade", {"id": number, "response": f"So it is \\boxed{{{number}}}.", "gold": number}
+        if kind == "check":
+            return "/check", {"working": f"2x = x + {number}\nx = -{number}"}
+        if kind == "mcp":
+            call = {"name": "run_python", "arguments": {"code": code}}
+            return "/mcp", {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": call}, self.mcp_session
+        if kind.startswith("responses"):
+            form = {"type": "json_schema", "schema": SCHEMA} if kind.endswith("structured") else None
+            return "/v1/responses", {"model": "abacist", "input": question, "stream": stream, "text": {"format": form}}
         if kind == "solve":
             return "/solve", {"input": f"3x - x = x + {number}"}
         if kind.startswith("ask"):
@@ -127,18 +153,34 @@ def judge(kind, number, status, text):
         reply = json.loads(text)
     if kind == "solve":
         right = reply["solutions"] == [str(number)]
-    elif kind.startswith(("ask", "chat")):
-        right = reply.get("abacist", reply).get("answer") == str(number)
+    elif kind == "run_code":
+        right = (reply["status"], reply["run_result"]["stdout"]) == ("Success", f"{number}\n")
+    elif kind == "grade":
+        right = reply == {"id": number, "extracted": str(number), "correct": True}
+    elif kind == "check":
+        right = reply["first_wrong"] == 2 and str(number) in text
+    elif kind.endswith("structured"):
+        right = reply["output"][-1]["content"][0].get("text") == json.dumps({"total": number, "how": "By code."})
+    elif kind.startswith(("ask", "chat", "responses")):
+        right = reply.get("response", reply).get("abacist", reply).get("answer") == str(number)
     else:
+        reply = reply["result"]["structuredContent"] if kind == "mcp" else reply
         right = (reply["status"], reply["stdout"]) == (kind if kind in TROUBLE else "ok", f"{number}\n")
     return "right" if right else f"wrong: {text[-300:]}"
+
+
+def instant_model(request):
+    if "response_format" not in request:
+        return obedient(request)
+    total = re.search(r"Final answer: (\d+)", request["messages"][0]["content"])
+    return json.dumps({"total": int(total[1]) if total else None, "how": "By code."})
 
 
 @contextmanager
 def loading(clients, sandbox="docker", timeout=1.0, pool_size=4):
     options = ["--no-page", "--sandbox", sandbox, "--timeout", str(timeout), "--pool-size", str(pool_size)]
     options += ["--memory-mb", "64"]  # So that a block runs out of memory well before it runs out of time.
-    with ScriptedServer(obedient) as model, serve_command("--base-url", model.url, *options) as server:
+    with ScriptedServer(instant_model) as model, serve_command("--base-url", model.url, *options) as server:
         yield Load(server, clients)
 
 
@@ -155,6 +197,18 @@ def print_times(outcomes):
             cuts = statistics.quantiles([outcome.seconds for outcome in group], n=100, method="inclusive")
             times = "| " if name == "hang-up" else f"{cuts[49]:.2f} | {cuts[98]:.2f}"
             print(f"| {name} | {len(group)} | {len(faults(group))} | {times} |")
+
+
+def print_program_rate(load, count):
+    """Returns the faults."""
+    process = psutil.Process(load.server.process.pid)
+    cpu, started = sum(process.cpu_times()[:2]), time.perf_counter()
+    outcomes = load.run(count, ["run_code"])
+    rate, cost = count / (time.perf_counter() - started), (sum(process.cpu_times()[:2]) - cpu) / count
+    print(
+        f"\n/run_code alone: {rate:.0f} one-line programs a second, at {cost * 1000:.1f} ms of the server's CPU each."
+    )
+    return faults(outcomes)
 
 
 def main():
@@ -175,6 +229,8 @@ def main():
         print("\n| At rest | Before | After |\n|---|---|---|")
         print("\n".join(f"| {name} | {before[name]} | {after[name]} |" for name in before))
         found += faults(outcomes)
+        found += [f"{name} grew" for name in ("Threads", "TCP connections") if after[name] > before[name]]
+        found += print_program_rate(load, options.requests // 2)
 
         if options.sandbox == "docker":
             during, killed = load.run_while_killing(3 * options.clients)

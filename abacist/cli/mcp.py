@@ -11,7 +11,7 @@ from abacist.server import ServerSettings
 
 @with_settings
 def command(agent: AgentSettings, sandbox: SandboxSettings) -> None:
-    """Offer run_python, solve and ask to an MCP client, over standard input and output."""
+    """Offer run_python, solve, check_working and ask to an MCP client, over standard input and output."""
     with open_service(ServerSettings(), agent, sandbox, ["mcp"]) as service:
         from abacist.server.mcp import create_server
 

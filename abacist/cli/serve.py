@@ -9,8 +9,8 @@ from abacist.server import ServerSettings
 
 @with_settings
 def command(server: ServerSettings, agent: AgentSettings, sandbox: SandboxSettings) -> None:
-    """Serve an OpenAI-compatible API, Abacist's own routes and a web page. The key is ABACIST_API_KEY."""
-    libraries = ["fastapi", "fastapi_offline", "uvicorn", "prometheus_client", *(["gradio"] if server.page else [])]
+    """Serve an OpenAI-compatible API, Abacist's own routes, MCP and a web page. The key is ABACIST_API_KEY."""
+    libraries = ["fastapi", "fastapi_offline", "uvicorn", "prometheus_client", "mcp", *["gradio"] * server.page]
     with open_service(server, agent, sandbox, libraries) as service:
         from abacist.server.running import Server
 

@@ -1,8 +1,8 @@
 """What the agent needs of a language model."""
 
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from abacist.cancellation import Cancellation
 from abacist.errors import ModelError
@@ -28,6 +28,8 @@ class Request:
     """How many leading messages are the same for every question, and so worth caching."""
     tools: Sequence[ToolSpec] = ()
     """Only for a model whose `native_tools` is true."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema to hold the reply to, for a model that can be. Whoever asks still validates the reply."""
     unasked: Collection[str] = ()
     """Which of `max_tokens` and `temperature` the user didn't choose, so that a model may keep its own default."""
     cancellation: Cancellation = field(default_factory=Cancellation)

@@ -10,20 +10,25 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
 
 from abacist.errors import AbacistError
-from abacist.server.chat_completions import openai_routes
 from abacist.server.guard import Guard
+from abacist.server.mcp.http import McpEndpoint
 from abacist.server.metrics import CountRequests, registry_of
+from abacist.server.openai_api import openai_routes
 from abacist.server.refusals import RefusedError, too_large
 from abacist.server.responses import refusal_response
 from abacist.server.routes import own_routes
 from abacist.server.service import Service
+from abacist.server.training import training_routes
 
 
 def create_app(service: Service) -> FastAPI:
     settings, registry = service.settings, registry_of(service)
+    mcp = McpEndpoint(service)
     app = FastAPIOffline(
+        lifespan=lambda _: mcp.running(),
         title="Abacist",
         summary="Answers maths questions by computing instead of guessing.",
         version=version("abacist"),
@@ -35,6 +40,8 @@ def create_app(service: Service) -> FastAPI:
     key = [Security(HTTPBearer(auto_error=False))] if settings.key else []
     app.include_router(openai_routes(service), dependencies=key)
     app.include_router(own_routes(service), dependencies=key)
+    app.include_router(training_routes(service), dependencies=key)
+    app.router.routes += [Route(path, mcp) for path in ("/mcp", "/mcp/")]
 
     @app.get("/healthz", tags=["Operations"])
     async def health() -> dict[str, str]:
@@ -56,7 +63,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=settings.max_body_mb * 2**20)
     app.add_middleware(Guard, settings=settings)
     if settings.origins:
-        anything = {"allow_methods": ["*"], "allow_headers": ["*"], "expose_headers": ["Retry-After"]}
+        anything = {"allow_methods": ["*"], "allow_headers": ["*"], "expose_headers": ["Retry-After", "Mcp-Session-Id"]}
         app.add_middleware(CORSMiddleware, allow_origins=settings.origins, **anything)  # type: ignore[arg-type]
     app.add_middleware(CountRequests, registry=registry)
     return app

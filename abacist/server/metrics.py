@@ -43,7 +43,8 @@ class CountRequests:
             return await self._app(scope, receive, send_and_note)
         finally:
             # A route's pattern and never its path, which would show session ids and grow without bound.
-            route = scope["route"].path if isinstance(scope.get("route"), WatchedRoute) else "other"
+            other = "/mcp" if scope["path"] == "/mcp" else "other"
+            route = scope["route"].path if isinstance(scope.get("route"), WatchedRoute) else other
             self._requests.labels(route, status).inc()
             self._seconds.labels(route).observe(time.monotonic() - started)
 

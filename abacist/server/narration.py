@@ -1,6 +1,7 @@
 """The agent's steps as Markdown, for programs that take only text."""
 
 import re
+from itertools import pairwise
 
 from abacist.agent.shortcut import working
 from abacist.agent.steps import (
@@ -23,8 +24,10 @@ from abacist.sandbox import File, Result
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 OUTPUT_CHARACTERS = 8000
+LINKED_BYTES = 256 * 2**10
 
 _INLINE_IMAGE = re.compile(r"!\[plot\]\(data:image/\w+;base64,[\w+/=]*\)")
+_LINKED_DATA = re.compile(r"(?<=\])\(data:[\w.+-]+/[\w.+-]+;base64,[\w+/=]*\)")
 
 
 class Narrator:
@@ -65,8 +68,8 @@ class Narrator:
             case Called(tool, text, output):
                 return fenced(text, tool.lower()) + "\n\n" + fenced(output, "output")
             case Ran():
-                images = [f"![plot]({data_url(file)})" for file in plots(step) if self._images]
-                return "\n\n".join([fenced(output_of(step), "output"), *images])
+                shown = [_inline(file) for file in step.files if self._images]
+                return "\n\n".join(filter(None, [fenced(output_of(step), "output"), *shown]))
             case Solved(_, solution):
                 return fenced(working(solution), "text")
             case Checked(report):
@@ -109,6 +112,20 @@ def data_url(file: File) -> str:
     return f"data:{file.media_type};base64,{file.to_dict()['base64']}"
 
 
-def without_images(text: str) -> str:
-    """For a reply that comes back as history, where its plots would only fill the model's context."""
-    return _INLINE_IMAGE.sub("[a plot]", text)
+def _inline(file: File) -> str:
+    if file.media_type in IMAGE_TYPES:
+        return f"![plot]({data_url(file)})"
+    name = re.sub(r"[^\w .-]", "_", file.name)
+    return f"[{name}]({data_url(file)})" if len(file.data) <= LINKED_BYTES else ""
+
+
+def without_files(text: str) -> str:
+    """For a reply that comes back as history, where its plots and files would only fill the model's context."""
+    return _LINKED_DATA.sub("", _INLINE_IMAGE.sub("[a plot]", text))
+
+
+def written_files(answer: Answer) -> list[File]:
+    """The last version of each. One from the attempt that gave the answer outranks that of any other."""
+    runs = [(code, ran) for code, ran in pairwise(answer.steps) if isinstance(ran, Ran)]
+    results = [ran for _, ran in runs] + [ran for code, ran in runs if getattr(code, "code", None) in answer.code]
+    return list({file.name: file for result in results for file in result.files}.values())

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from abacist import agent
 from abacist.agent import Usage
 from abacist.agent.conversation import MAX_QUESTION_CHARACTERS
 from abacist.agent.settings import Mode, Route, Strategy
@@ -17,8 +18,6 @@ from abacist.templates.template import MAX_SOURCE_CHARACTERS, Template, read_tem
 MAX_MESSAGES = 2000
 MAX_EQUATIONS = 100
 MAX_TEMPLATES = 20
-OUTCOME = ("status", "answer", "verdict", "reason", "alternatives", "text")
-"""The fields of an answer that go with a reply in text."""
 
 # A length limit also makes pydantic refuse half characters, which JSON can spell but no model or file can hold.
 Text = Annotated[str, Field(max_length=MAX_CODE_CHARACTERS)]
@@ -36,6 +35,7 @@ class GivenFile(Body):
     name: Name
     text: Annotated[str, Field(max_length=2**30)] | None = None
     base64: str | None = None
+    encoding: Name | None = Field(None, description="Of a text file in `base64` that isn't UTF-8, such as gbk.")
     media_type: str | None = Field(None, description="Ignored, so that a result's file can be passed back whole.")
 
     @model_validator(mode="after")
@@ -44,18 +44,19 @@ class GivenFile(Body):
             raise ValueError("A file needs either `text` or `base64`")
         return self
 
-    def read(self) -> File:
+    def read(self, usual_encoding: str) -> File:
         if self.text is not None:
             return File(self.name, self.text.encode())
         # The base64 command breaks its lines.
-        return File.from_dict({"name": self.name, "base64": "".join((self.base64 or "").split())})
+        file = File.from_dict({"name": self.name, "base64": "".join((self.base64 or "").split())})
+        return file.in_utf8(self.encoding or usual_encoding)
 
 
 class WithFiles(Body):
     files: list[GivenFile] = Field([], max_length=MAX_GIVEN_FILES)
 
-    def read_files(self) -> list[File]:
-        return [file.read() for file in self.files]
+    def read_files(self, usual_encoding: str) -> list[File]:
+        return [file.read(usual_encoding) for file in self.files]
 
 
 class Turn(Body):
@@ -117,6 +118,18 @@ class Equations(BaseModel):
     def _equations(self) -> list[str]:
         given = dict(self)
         return [text for number in range(1, MAX_EQUATIONS) if (text := given.get(f"equation{number}") or "").strip()]
+
+
+class Working(Body):
+    working: Problem | Annotated[list[Problem], Field(max_length=MAX_MESSAGES)] = Field(
+        description="The problem, and then one line of working a row.", examples=["2x + 3 = 11\n2x = 14\nx = 7"]
+    )
+
+
+def outcome_of(answer: agent.Answer) -> dict[str, Any]:
+    """The fields of an answer that go with a reply in text."""
+    names = ("status", "answer", "verdict", "reason", "alternatives", "text")
+    return {name: value for name, value in answer.to_dict().items() if name in names}
 
 
 # The rest only describe replies, for OpenAPI.

@@ -7,40 +7,42 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from abacist.cancellation import Cancellation
 from abacist.errors import CancelledError
 from abacist.sandbox import File, Result, Sandbox
 from abacist.server.refusals import RefusedError, busy
 
 
 class KeptSession:
-    """Runs one block at a time, and outlives a block that is cancelled, though its variables don't."""
+    """Runs one block at a time. If a cancelled block takes the variables with it, the next result says so."""
 
     def __init__(self, sandbox: Sandbox, files: Sequence[File] = ()) -> None:
         self.lane = asyncio.Semaphore(1)
         self._sandbox, self._files = sandbox, files
         self._session = sandbox.session(files)
-        self._interrupted = self._closed = False
+        self._lost = self._closed = False
 
-    def run(self, code: str, fresh: bool = False) -> Result:
+    def run(self, code: str, fresh: bool, files: Sequence[File], cancellation: Cancellation) -> Result:
         if fresh:
             self._start_again()
-        interrupted, self._interrupted = self._interrupted and not fresh, False
-        result = self._session.run(code)
-        if not interrupted:
-            return result
+        had_state = self._session.has_state
+        try:
+            if files:
+                self._session.add_files(files)
+            result = self._session.run(code, cancellation=cancellation)
+        except CancelledError:
+            self._lost |= had_state and not self._session.has_state
+            raise
+        lost, self._lost = self._lost, False
         note = "An earlier block was cancelled, and the variables from before this block were lost with it.\n"
-        return replace(result, state_lost=True, stderr=note + result.stderr)
-
-    def interrupt(self) -> None:
-        self._interrupted = True
-        self._start_again()
+        return replace(result, state_lost=True, stderr=note + result.stderr) if lost else result
 
     def close(self) -> None:
         self._closed = True
         self._session.close()
 
     def _start_again(self) -> None:
-        old, self._session = self._session, self._sandbox.session(self._files)
+        old, self._session, self._lost = self._session, self._sandbox.session(self._files), False
         old.close()
         if self._closed:
             self._session.close()
@@ -58,11 +60,15 @@ class Sessions:
     def __len__(self) -> int:
         return len(self._open)
 
-    def open(self, files: Sequence[File]) -> str:
+    def __contains__(self, name: str) -> bool:
+        return name in self._open
+
+    def open(self, files: Sequence[File], name: str = "") -> str:
+        """A name that is given must be as hard to guess as our own."""
         if len(self._open) >= self._most:
             message = f"All {self._most} sessions are taken. Delete one, wait for one to expire, or see --max-sessions."
             raise busy("too_many_sessions", message, self._seconds_until_room())
-        name = secrets.token_hex(16)
+        name = name or secrets.token_hex(16)
         self._open[name], self._users[name] = KeptSession(self._sandbox, files), 0
         self._wind_timer(name)
         return name

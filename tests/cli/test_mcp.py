@@ -28,7 +28,8 @@ def test_run_python_and_solve_need_no_model():
         async def run(code, **options):
             return await client.call_tool("run_python", {"code": code, **options})
 
-        assert [tool.name for tool in (await client.list_tools()).tools] == ["run_python", "solve", "ask"]
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        assert names == ["run_python", "solve", "check_working", "ask", "wait"]
         await run("x = 21")
         result = await run("print('twice')\n2 * x")
         assert (result.content[0].text, result.structured_content["value"], result.is_error) == (
@@ -44,9 +45,10 @@ def test_run_python_and_solve_need_no_model():
         _, image = (await run(PLOT)).content
         assert (image.mime_type, base64.b64decode(image.data)[:4]) == ("image/png", b"\x89PNG")
 
+        await run("x = 1")
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(run(FOREVER), 1)
-        assert (await run("1 + 1")).structured_content["value"] == "2"
+        assert (await run("x + 1")).structured_content["value"] == "2"
 
         result = await client.call_tool("solve", {"problem": "x^2 - 5x + 6 = 0"})
         assert result.structured_content["solutions"] == ["2", "3"]
@@ -65,6 +67,8 @@ def test_ask_shows_its_work_its_plots_and_its_failures():
     async def use(client):
         question = {"question": "Plot it.", "files": [{"name": "n.txt", "text": "42"}]}
         result = await client.call_tool("ask", question, progress_callback=note)
+        while result.structured_content["status"] == "working":
+            result = await client.call_tool("wait", {"job": result.structured_content["job"]})
         assert result.structured_content["answer"] == "42"
         assert [part.type for part in result.content] == ["text", "image"]
         assert "```output\n42" in result.content[0].text

@@ -1,3 +1,4 @@
+import openai
 import pytest
 
 from abacist import Sandbox
@@ -22,6 +23,12 @@ def _shared(sandbox):
 @pytest.fixture
 def client(_shared):
     return _shared[0]
+
+
+@pytest.fixture
+def api(client):
+    with openai.OpenAI(base_url=f"{client.url}/v1", api_key="unused", _strict_response_validation=True) as api:
+        yield api
 
 
 @pytest.fixture

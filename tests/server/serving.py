@@ -42,10 +42,10 @@ class Client(httpx.Client):
     def busy_containers(self):
         return self.metric("abacist_containers", state="busy")
 
-    def begin(self, path, body):
+    def begin(self, path, body, headers=None):
         """Send a request, and return its connection without reading the reply. Closing that is a hang-up."""
         connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)
-        connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
+        connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"} | (headers or {}))
         return connection
 
 
@@ -59,7 +59,7 @@ def until(condition):
 
 def events(text):
     """The name and data of each server-sent event."""
-    found = re.findall(r"^(?:event: (\w+)\n)?data: (.*)\n\n", text, re.MULTILINE)
+    found = re.findall(r"^(?:event: ([\w.]+)\n)?data: (.*)\n\n", text, re.MULTILINE)
     return [(name, data if data == "[DONE]" else json.loads(data)) for name, data in found]
 
 

@@ -10,17 +10,11 @@ from hypothesis import strategies as st
 from abacist.errors import ContextOverflowError, ModelError
 from abacist.models import Finish, Piece
 from abacist.server import responses
-from abacist.server.chat_completions import StopCutter
+from abacist.server.openai_api.answering import StopCutter
 from tests.server.serving import PLOT, events, serving
 
 COMPUTED = ("Multiply.\n<CODE>print(6 * 7)</CODE>", "It is \\boxed{42}.")
 QUESTION = [{"role": "user", "content": "What are six sevens?"}]
-
-
-@pytest.fixture
-def api(client):
-    with openai.OpenAI(base_url=f"{client.url}/v1", api_key="unused", _strict_response_validation=True) as api:
-        yield api
 
 
 def complete(api, messages=QUESTION, **options):
@@ -40,7 +34,7 @@ def test_a_reply_shows_the_work_and_its_usage(api, script):
     content = "Multiply.\n\n```python\nprint(6 * 7)\n```\n\n```output\n42\n```\n\nIt is \\boxed{42}."
     assert (reply.choices[0].message.content, reply.choices[0].finish_reason) == (content, "stop")
     assert (reply.usage.prompt_tokens, reply.usage.completion_tokens, reply.usage.total_tokens) == (200, 20, 220)
-    assert reply.abacist == {"status": "answered", "answer": "42"}
+    assert (reply.abacist["status"], reply.abacist["answer"]) == ("answered", "42")
 
 
 def test_a_stream_adds_up_to_the_same_reply(api, script):
@@ -94,6 +88,30 @@ def test_a_plot_is_shown_but_not_sent_back_to_the_model(api, script):
     assert "iVBOR" not in model.requests[0].messages[-2].content
 
 
+def test_written_files_reach_the_caller_but_not_the_model(api, script):
+    script("<CODE>print(open('out.csv', 'w').write('a,b'))</CODE>", "\\boxed{written}")
+    reply = complete(api)
+    assert reply.abacist["files"] == [{"name": "out.csv", "media_type": "text/csv", "base64": "YSxi"}]
+    assert "[out.csv](data:text/csv;base64,YSxi)" in reply.choices[0].message.content
+    model = script("\\boxed{yes}")
+    complete(api, [*QUESTION, reply.choices[0].message, {"role": "user", "content": "Is it there?"}])
+    assert "YSxi" not in model.requests[0].messages[-2].content
+
+
+def test_a_request_for_a_title_gets_one_plain_reply(api, script):
+    chat = "\n\nConversation:\nUser: What is 17% of 2,340.55?\nAI: 397.8935"
+    model = script("17% of 2,340.55")
+    reply = complete(api, [{"role": "user", "content": f"Provide a short title for the conversation.{chat}"}])
+    assert (reply.choices[0].message.content, len(model.requests)) == ("17% of 2,340.55", 1)
+    assert "<CODE>" not in str(model.requests[0].messages)
+
+    task = '### Task:\nGenerate 1-3 tags for the chat history.\nJSON format: { "tags": ["a"] }' + chat
+    model = script('```json\n{"tags": ["Percentages"]}\n```')
+    chunks = complete(api, [{"role": "user", "content": task}], stream=True)
+    assert json.loads("".join(chunk.choices[0].delta.content or "" for chunk in chunks)) == {"tags": ["Percentages"]}
+    assert [request.schema["required"] for request in model.requests] == [["tags"]]
+
+
 def test_thinking_is_kept_apart(api, script):
     script([Piece("Hmm.", thinking=True), Piece("\\boxed{yes}"), Finish(1, 1)])
     message = complete(api).choices[0].message
@@ -126,7 +144,7 @@ def test_sampling_options_are_honoured_within_the_servers_budget(api, script):
         ({"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}, openai.BadRequestError, "messages"),
         ({"messages": [{"role": "user", "content": [{"type": "file"}]}]}, openai.BadRequestError, "messages"),
         ({"n": 2}, openai.BadRequestError, "n"),
-        ({"response_format": {"type": "json_object"}}, openai.BadRequestError, "response_format"),
+        ({"response_format": {"type": "yaml"}}, openai.BadRequestError, "response_format.type"),
         ({"tool_choice": "required"}, openai.BadRequestError, "tool_choice"),
     ],
 )
@@ -198,6 +216,9 @@ def test_a_real_model_streams_through_the_api(sandbox, monkeypatch):
         api = openai.OpenAI(base_url=f"{client.url}/v1", api_key="unused")
         options = {"stream": True, "stream_options": {"include_usage": True}, "max_tokens": 16}
         *chunks, last = complete(api, [{"role": "user", "content": "Say hello."}], **options)
+        task = '### Task:\nGenerate a title for the chat.\nJSON format: { "title": "…" }\nUSER: What is 6 * 7?'
+        title = complete(api, [{"role": "user", "content": task}]).choices[0].message.content
+    assert isinstance(json.loads(title)["title"], str)
     assert sum(bool(chunk.choices[0].delta.content) for chunk in chunks) > 1
     assert last.usage.prompt_tokens > 30
     assert last.usage.completion_tokens > 1

@@ -14,6 +14,8 @@ QUESTIONS = [
     ("/ask", {"question": "Go on.", "stream": True}),
     ("/v1/chat/completions", CHAT),
     ("/v1/chat/completions", CHAT | {"stream": True}),
+    ("/v1/responses", {"model": "abacist", "input": "Go on.", "stream": True}),
+    ("/v1/responses", {"model": "abacist", "input": "Go on.", "text": {"format": {"type": "json_object"}}}),
 ]
 
 
@@ -57,11 +59,11 @@ def test_sessions_are_limited(sandbox):
         assert client.post("/sessions").status_code == 201
 
 
-def hang_up_once_running(client, path, body):
+def hang_up_once_running(client, path, body, kept=0):
     connection = client.begin(path, body)
     until(lambda: client.busy_containers() == client.metric("abacist_running") == 1)
     connection.close()
-    until(lambda: client.busy_containers() == client.metric("abacist_running") == 0)
+    until(lambda: client.metric("abacist_running") == 0 and client.busy_containers() == kept)
 
 
 @pytest.mark.parametrize(("path", "body"), [("/exec", {"code": FOREVER}), *QUESTIONS])
@@ -82,9 +84,13 @@ def test_a_hang_up_stops_the_model(client, script, path, body):
     until(lambda: client.metric("abacist_running") == 0)
 
 
-def test_a_session_outlives_a_hang_up_and_tells_of_its_loss(client):
+def test_a_session_outlives_a_hang_up_and_tells_of_any_loss(client):
     session = f"/sessions/{client.post('/sessions').json()['id']}"
     client.post(f"{session}/exec", json={"code": "x = 1"})
+    hang_up_once_running(client, f"{session}/exec", {"code": FOREVER}, kept=1)
+    assert client.post(f"{session}/exec", json={"code": "x"}).json()["value"] == "1"
+    # A block that ignores the interrupt can only be killed.
+    client.post(f"{session}/exec", json={"code": "import signal\nsignal.pthread_sigmask(signal.SIG_BLOCK, [2])"})
     hang_up_once_running(client, f"{session}/exec", {"code": FOREVER})
     results = [client.post(f"{session}/exec", json={"code": "'x' in dir()"}).json() for _ in range(2)]
     assert [(result["value"], result["state_lost"]) for result in results] == [("False", True), ("False", False)]

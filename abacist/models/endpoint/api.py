@@ -36,6 +36,11 @@ class Exchange(ABC):
     @abstractmethod
     def finish(self) -> Finish: ...
 
+    @property
+    def _format(self) -> dict[str, Any]:
+        """Not strict, since OpenAI would then refuse any schema that has an optional field."""
+        return {"name": "reply", "schema": self.request.schema, "strict": False}
+
     def _finish(self, usage: dict[str, Any], cut_off: bool, calls: list[Call], reasoning: object) -> Finish:
         # A turn that the model was asked to go on with may have been finished already.
         if not ("".join(self.written).strip() or calls or cut_off or self.request.messages[-1].role == "assistant"):

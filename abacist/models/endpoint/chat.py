@@ -51,6 +51,7 @@ class Chat(Exchange):
             "stop": list(request.stop[:MAX_STOPS]) or None,
             "logprobs": request.logprobs or None,
             "reasoning_effort": reasoning_effort,
+            "response_format": request.schema and {"type": "json_schema", "json_schema": self._format},
         }
         if messages[-1]["role"] == "assistant":
             if not any(name in quirks for name in CONTINUATION):

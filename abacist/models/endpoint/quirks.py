@@ -24,6 +24,8 @@ def find_quirk(refusal: RefusalError, request: Request, sent: Collection[str]) -
     """What the request that was refused should do without. llama.cpp refuses with a 500, and OpenRouter a 404."""
     if refusal.status not in (200, 400, 404, 422, 500, 501) or refusal.is_overflow or "tool_use_failed" in refusal.text:
         return None
+    if request.schema and refusal.says("response.format|schema|grammar"):  # The next schema may well be taken.
+        return None
     roles = [message.role for message in request.messages]
     if refusal.param in OPTIONAL and refusal.param in sent:
         return refusal.param

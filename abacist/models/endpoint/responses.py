@@ -32,6 +32,7 @@ class Responses(Exchange):
             "store": False,
             "include": ["message.output_text.logprobs" if request.logprobs else "reasoning.encrypted_content"],
             "reasoning": reasoning_effort and {"effort": reasoning_effort},
+            "text": request.schema and {"format": {"type": "json_schema"} | self._format},
         }
 
     def read(self, event: dict[str, Any]) -> Iterator[Piece]:

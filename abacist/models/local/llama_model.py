@@ -75,7 +75,8 @@ class LlamaModel:
         shared = common_length(self.encode(start), tokens[:-1]) if start else 0
         yield Piece(request.prefill)
         text, written, ended, logprobs = "", 0, False, []
-        while not ended and (more := min(STRETCH, limit - written, self.context_tokens - len(tokens))) > 0:
+        stretch = limit if request.schema else STRETCH  # A grammar would begin anew with each stretch.
+        while not ended and (more := min(stretch, limit - written, self.context_tokens - len(tokens))) > 0:
             body = {"prompt": tokens, "n_predict": more, **_sampling(request, written)}
             with (
                 self._slots.claim(tokens, shared, more, request.cancellation) as slot,
@@ -110,4 +111,5 @@ def _sampling(request: Request, written: int) -> dict[str, Any]:
         "temperature": request.temperature,
         "top_p": request.top_p or TOP_P,
         "seed": (request.seed + written * 1_000_003) % (2**32 - 1),  # The last value would ask for a random seed.
+        **({"json_schema": request.schema} if request.schema else {}),
     }

@@ -1,19 +1,22 @@
 """Read a request to OpenAI's chat API. What Abacist can't honour is refused, unless ignoring it does no harm."""
 
+from functools import cached_property
 from itertools import groupby
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from abacist.agent.output_schema import OutputSchema
 from abacist.models import Message
 from abacist.sandbox import File
 from abacist.sandbox.file import safe_name
 from abacist.sandbox.session import MAX_GIVEN_FILES
-from abacist.server.narration import without_images
+from abacist.server.narration import without_files
 from abacist.server.refusals import RefusedError
 from abacist.server.schemas import MAX_MESSAGES, GivenFile, Name
 
 MODEL = "abacist"
+MAX_ANSWER_TOOLS = 4
 
 Content = Annotated[str, Field(max_length=2**30)]
 Stop = Annotated[str, Field(max_length=1000)]
@@ -22,6 +25,7 @@ Stop = Annotated[str, Field(max_length=1000)]
 class Attachment(BaseModel):
     filename: Name = "file"
     file_data: str | None = Field(None, description="Base64, alone or as a data URL.")
+    encoding: Name | None = None
 
 
 class Part(BaseModel):
@@ -31,9 +35,19 @@ class Part(BaseModel):
     file: Attachment | None = None
 
 
+class Invocation(BaseModel):
+    arguments: Content = ""
+
+
+class ToolCall(BaseModel):
+    function: Invocation | None = None
+
+
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: Content | Annotated[list[Part], Field(fail_fast=True)] | None = None
+    refusal: Content | None = None
+    tool_calls: list[ToolCall] | None = None
 
     @property
     def side(self) -> Literal["system", "user", "assistant"]:
@@ -47,16 +61,15 @@ class ChatMessage(BaseModel):
 
     @property
     def text(self) -> str:
-        return without_images("\n".join(text for part in self.parts if (text := part.text or part.refusal)))
-
-
-class Parameters(BaseModel):
-    properties: dict[str, Any] = {}
+        """An answer that went to a tool is part of what was said, for a later question to refer to."""
+        calls = [call.function.arguments for call in self.tool_calls or () if call.function]
+        said = [*(part.text or part.refusal for part in self.parts), self.refusal, *calls]
+        return without_files("\n".join(filter(None, said)))
 
 
 class Function(BaseModel):
-    name: str
-    parameters: Parameters | None = None
+    name: Name
+    parameters: dict[str, Any] | None = None
 
 
 class Tool(BaseModel):
@@ -67,8 +80,13 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = False
 
 
+class JsonSchema(BaseModel):
+    definition: dict[str, Any] = Field({"type": "object"}, alias="schema")
+
+
 class ResponseFormat(BaseModel):
-    type: str
+    type: Literal["text", "json_object", "json_schema"]
+    json_schema: JsonSchema = JsonSchema()
 
 
 class ChatRequest(BaseModel):
@@ -91,10 +109,8 @@ class ChatRequest(BaseModel):
     def check(self) -> None:
         if self.model != MODEL:
             raise RefusedError(404, "model_not_found", f"The only model here is `{MODEL}`.", "model")
-        if self.response_format and self.response_format.type != "text":
-            raise _unsupported("response_format", "Abacist replies in text. For JSON, use POST /ask.")
         for kind in {part.type for message in self.messages for part in message.parts} - {"text", "refusal", "file"}:
-            raise _unsupported("messages", f"Abacist can't read a part of type {kind!r}. Send text, or a file part.")
+            raise unsupported("messages", f"Abacist can't read a part of type {kind!r}. Send text, or a file part.")
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -107,9 +123,13 @@ class ChatRequest(BaseModel):
     def stops(self) -> list[str]:
         return [stop for stop in (self.stop if isinstance(self.stop, list) else [self.stop]) if stop]
 
+    @cached_property
+    def said(self) -> list[Message]:
+        return [Message(message.side, message.text) for message in self.messages]
+
     def question_and_history(self) -> tuple[str, list[Message]]:
         """Messages in a row from one side become one, since many chat templates insist on turns."""
-        said = [Message(message.side, message.text) for message in self.messages]
+        said = self.said
         system = [message for message in said if message.role == "system" and message.content]
         spoken = [message for message in said if message.role != "system"]
         if not spoken or spoken[-1].role != "user" or not spoken[-1].content.strip():
@@ -118,31 +138,45 @@ class ChatRequest(BaseModel):
         *turns, last = (Message(role, "\n\n".join(message.content for message in run)) for role, run in runs)
         return last.content, [*system, *turns]
 
-    def files(self) -> list[File]:
+    def files(self, encoding: str) -> list[File]:
         """Of two with one name, the later stands."""
         given = [part.file for message in self.messages for part in message.parts if part.type == "file"]
         if len(given) > MAX_GIVEN_FILES:
             raise RefusedError(413, "too_large", f"A chat may have at most {MAX_GIVEN_FILES} files.", "messages")
-        return list({file.name: file for file in map(_read_attachment, given)}.values())
+        return list({file.name: file for file in (_read_attachment(each, encoding) for each in given)}.values())
 
-    def answer_tool(self) -> tuple[str, str] | None:
-        """The name and parameter of the tool to hand the answer to, for a caller that insists on a tool call."""
-        if self.tool_choice in (None, "none", "auto"):
-            return None
-        named = self.tool_choice.function if isinstance(self.tool_choice, Tool) else None
-        wanted = named.name if named else "final_answer"
-        for function in (tool.function for tool in self.tools or () if tool.function):
-            if function.name == wanted and function.parameters and len(function.parameters.properties) == 1:
-                return wanted, next(iter(function.parameters.properties))
-        message = "Abacist uses its own tools. It can only call `final_answer`, or a named tool, with one parameter."
-        raise _unsupported("tool_choice", message)
+    @property
+    def insists_on_a_tool(self) -> bool:
+        return self.tool_choice not in (None, "none", "auto")
+
+    def schemas(self) -> list[OutputSchema]:
+        """Those that the answer may be put in: the parameters of a tool, or the format of the reply."""
+        if self.insists_on_a_tool:
+            return [OutputSchema(tool.parameters or {"type": "object"}, tool.name) for tool in self._answer_tools()]
+        form = self.response_format
+        return [OutputSchema(form.json_schema.definition)] if form and form.type != "text" else []
+
+    def _answer_tools(self) -> list[Function]:
+        """smolagents takes its answer by `final_answer`, pydantic-ai by `final_result`, and LangChain by any name."""
+        tools = [tool.function for tool in self.tools or () if tool.function]
+        if isinstance(self.tool_choice, Tool):
+            tools = [
+                tool for tool in tools if self.tool_choice.function and tool.name == self.tool_choice.function.name
+            ]
+        if final := [tool for tool in tools if tool.name.startswith(("final_answer", "final_result"))]:
+            return final[:MAX_ANSWER_TOOLS]
+        if len(tools) == 1:
+            return tools
+        message = "Abacist calls a tool only to hand over its answer. Name one of `tools`, or offer `final_answer`."
+        raise unsupported("tool_choice", message)
 
 
-def _read_attachment(attachment: Attachment | None) -> File:
+def _read_attachment(attachment: Attachment | None, encoding: str) -> File:
     if not attachment or attachment.file_data is None:
-        raise _unsupported("messages", "A file part needs `file_data`, since Abacist stores no files.")
-    return GivenFile(name=safe_name(attachment.filename), base64=attachment.file_data.rpartition(",")[2]).read()
+        raise unsupported("messages", "A file part needs `file_data`, since Abacist stores no files.")
+    data = attachment.file_data.rpartition(",")[2]
+    return GivenFile(name=safe_name(attachment.filename), base64=data, encoding=attachment.encoding).read(encoding)
 
 
-def _unsupported(param: str, message: str) -> RefusedError:
+def unsupported(param: str, message: str) -> RefusedError:
     return RefusedError(400, "unsupported_value", message, param)
