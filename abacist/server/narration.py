@@ -20,6 +20,7 @@ from abacist.agent.steps import (
     Votes,
 )
 from abacist.agent.transcript import cut_middle
+from abacist.formulas import fenced
 from abacist.sandbox import File, Result
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -90,11 +91,6 @@ def remark(step: Remark | Critique | Votes) -> str:
         counts = "; ".join(f"{count} for {answer}" for answer, count in step.tally.items()) or "none"
         return f"Votes of {step.samples} samples: {counts}."
     return f"Critique: {step.text}" if isinstance(step, Critique) else step.text
-
-
-def fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return "\n".join([fence + language, text.strip("\n"), fence])
 
 
 def output_of(result: Result, limit: int = OUTPUT_CHARACTERS) -> str:
