@@ -162,7 +162,8 @@ def judge_relation(case: Case, texts: list[str], is_complete: bool, a: Any = 0) 
         if low == high and not is_root(low):
             raise WrongError(f"x = {mp.nstr(low, 15)} is no solution at a = {a}")
         for end, is_closed in zip((low, high), closed, strict=True) if low != high else ():
-            if mp.isfinite(end) and mp.isint(end) and is_closed != (sign(end) in SIGNS[op]):
+            is_covered = is_closed or any(other[0] < end < other[1] for other in found)
+            if mp.isfinite(end) and mp.isint(end) and is_covered != (sign(end) in SIGNS[op]):
                 raise WrongError(f"the end {end} at a = {a}")
     for root in scanned_roots(case, f"{left} - ({right})", a) if is_complete and "=" in op else ():
         near = 1e-9 * case.scale + 1e-13 * abs(root)
