@@ -118,19 +118,19 @@ def pieces(item: Any, case: Case) -> Iterator[tuple[Any, Any, bool, bool]]:
 
 
 def judge_relation(case: Case, texts: list[str], is_complete: bool, a: Any = 0) -> None:
-    left, op, right = re.split(r" ([<>]?=|[<>]) ", case.formula)
+    # Rounding would leave these a little above or below 0.
+    formula = re.sub("|".join(map(re.escape, PARTS["zero"])), "0", case.formula)
+    left, op, right = re.split(r" ([<>]?=|[<>]) ", formula)
     sides, gap = [compiled(side) for side in (left, right)], compiled(f"{left} - ({right})")
     try:
         found = [piece for text in texts for piece in pieces(read(text).subs("a", sympy.Rational(str(a))), case)]
     except UNDEFINED:
         raise WrongError(f"a solution is not a real number at a = {a}") from None
 
-    has_zero = any(zero in left for zero in PARTS["zero"])  # which rounding leaves a little above or below 0
-
     def sign(at: Any) -> int | None:
         with suppress(*UNDEFINED):
             first, second = (side(at, a=a) for side in sides)
-            size = max(abs(first), abs(second), has_zero)
+            size = max(abs(first), abs(second))
             return 0 if abs(first - second) <= 1e-45 * size else int(mp.sign(first - second))
         return None
 
@@ -183,6 +183,7 @@ def scanned_roots(case: Case, formula: str, a: Any) -> Iterator[Any]:
             for _ in range(45):
                 middle = (low + high) / 2
                 low, high = (middle, high) if gap(middle, a=a) * first > 0 else (low, middle)
+            gap(mp.nint(low) if abs(low - mp.nint(low)) < 1e-12 else low, a=a)  # a hole is no root
             if first * last < -1e-80 and abs(gap(low, a=a)) < 1e-3 * abs(first - last):
                 yield low
 
