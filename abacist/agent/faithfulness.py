@@ -23,12 +23,15 @@ class _Leaf(NamedTuple):
     value: str | Decimal | bool
 
 
-def discrepancy(value: Any, answer: str, work: str) -> str | None:
+def discrepancy(value: Any, answer: str | None, work: str) -> str | None:
     """What is wrong, in words for the model and the caller. `work` includes the question."""
     every = list(_leaves(value))
     leaves = [
         leaf for leaf in every if not _ABOUT_THE_REPLY.search(leaf.field) or _ANSWER_FIELD.search(leaf.field)
     ] or every
+    if not answer:  # An explanation or a plot can fill only fields of words.
+        values = (field for field, value in leaves if not isinstance(value, str))
+        return next((f"no value for `{field}` was computed" for field in values), None)
     plain, known = for_reading(answer), _numbers(f"{answer}\n{work}")
     parts = _parts(plain)
     if not _holds(leaves, plain, parts, known):

@@ -107,7 +107,7 @@ def structured(stream: Stream, question: str, schemas: Sequence[OutputSchema], c
 def _structure(
     answer: Answer, question: str, schemas: Sequence[OutputSchema], context: Context, writer: Writer
 ) -> StructuredAnswer:
-    if not (short := answer.answer):
+    if not (short := answer.answer) and answer.status != "answered":
         # smolagents takes any closing words by this tool, and would ask again and again without them.
         if answer.text and schemas[0].name == "final_answer" and (output := _without_model(answer.text, schemas[0])):
             return StructuredAnswer.of(answer, output=output, schema_name=schemas[0].name)
@@ -117,13 +117,14 @@ def _structure(
     work = "\n".join(shown.values())
     shown = {name: cut_middle(text, _SHOWN_CHARACTERS) for name, text in shown.items()}
     for schema in schemas:
-        if not (output := _without_model(short, schema)):
+        if not (output := _without_model(short or answer.text, schema)):
             prompt = context.prompts.render("structure", answer=short, schema=schema.text, **shown)
             output, fault = writer.write_json([Message("user", prompt)], schema, lambda v: discrepancy(v, short, work))
         if output:
             return StructuredAnswer.of(answer, output=output, schema_name=schema.name)
         faults.append(fault)
-    refusal = f"The answer is {short}, but the model's attempt to put it in your schema was refused: {faults[0]}."
+    found = f"The answer is {short}" if short else f"The reply is {answer.text!r}"
+    refusal = f"{found}, but the model's attempt to put it in your schema was refused: {faults[0]}."
     return StructuredAnswer.of(answer, refusal=refusal)
 
 

@@ -65,7 +65,7 @@ def test_ask_shows_its_work_its_plots_and_its_failures():
         progress.append(report)
 
     async def use(client):
-        question = {"question": "Plot it.", "files": [{"name": "n.txt", "text": "42"}]}
+        question = {"question": "Plot it. What is the number?", "files": [{"name": "n.txt", "text": "42"}]}
         result = await client.call_tool("ask", question, progress_callback=note)
         while result.structured_content["status"] == "working":
             result = await client.call_tool("wait", {"job": result.structured_content["job"]})

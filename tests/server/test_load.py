@@ -22,7 +22,7 @@ def test_the_judge_notices_faults():
 def test_mixed_requests_get_their_own_replies():
     with loading(clients=16, timeout=5, pool_size=2) as load:
         outcomes = load.run(80) + load.run(2, ["memory"]) + load.run(6, ["hang-up"]) + load.run(8, ORDINARY)
-        assert faults(outcomes) == []
+        assert faults(outcomes) == [], load.server.log()
         until(lambda: load.server.busy_containers() == len(load.sessions) + 1)  # The MCP client has one too.
         # Docker takes a moment to remove a container that was replaced.
         ids = sandbox_ids(load.server)
