@@ -33,6 +33,12 @@ class Context:
     def strategy(self) -> Strategy:
         return self.settings.strategy_for(self.model.is_embedded)
 
+    @property
+    def libraries(self) -> str:
+        """What the sandbox really has, in words."""
+        *others, last = self.sandbox.libraries or ["only the standard library"]
+        return f"{', '.join(others)} and {last}" if others else last
+
     def with_settings(self, **changes: Any) -> Self:
         """For settings that bear on one question, such as the mode or the seed. The model and the sandbox stay."""
         return replace(self, settings=self.settings.model_copy(update=changes))

@@ -53,6 +53,7 @@ def _values(task: Task, native: bool) -> dict[str, Any]:
 def _preamble(task: Task, instructions: Sequence[str], notebook: Notebook, native: bool) -> tuple[Message, ...]:
     # Once shown, the example of a template stays, since any change here has the model read a whole chat again.
     prompts, values = task.context.prompts, _values(task, native) | {"templates": bool(notebook.definitions)}
+    values["libraries"] = task.context.libraries if task.briefing.tools else ""
     text = prompts.render("system" if task.way == "code" else "reason", **values)
     examples = prompts.turns("examples", **values) if task.way == "code" else []
     return (Message("system", "\n\n".join([text, *instructions])), *map(Message.of, examples))

@@ -16,7 +16,7 @@ from docker.errors import APIError, DockerException
 from docker.types import LogConfig, Ulimit
 from docker.utils.socket import STDOUT, frames_iter
 
-from abacist.errors import SandboxError, SetupError
+from abacist.errors import InputError, SandboxError, SetupError
 from abacist.sandbox import image
 from abacist.sandbox.backend import (
     ENVIRONMENT,
@@ -74,7 +74,9 @@ class DockerBackend:
 
     def __init__(self, settings: SandboxSettings, owner: str) -> None:
         self.settings, self.owner = settings, owner
-        self.image = settings.image or image.default_tag()
+        if settings.image and settings.packages:
+            raise InputError("--packages adds to the built-in image, so it can't be used with --image.")
+        self.image = settings.image or image.default_tag(settings.package_list)
         self._volumes: list[str] = []
         self._refused: frozenset[str] = frozenset()
         self.api = _connect()
@@ -85,7 +87,7 @@ class DockerBackend:
             if self.settings.image:
                 image.ensure_own_image(self.api, self.image)
             else:
-                image.ensure_built(self.api, self.image, self.settings.base_image)
+                image.ensure_built(self.api, self.image, self.settings.base_image, self.settings.package_list)
             self._volumes = list(self.api.inspect_image(self.image)["Config"].get("Volumes") or ())
             self.runtime = self.runtime or self.api.info().get("DefaultRuntime", "")
             self._remove_orphans()

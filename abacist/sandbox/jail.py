@@ -45,7 +45,7 @@ class JailBackend:
     def __init__(self, settings: SandboxSettings, owner: str) -> None:
         if sys.platform != "linux":
             raise SetupError("The jail needs Linux. On other systems, use Docker.")
-        if given := [name for name in ("image", "runtime", "network") if getattr(settings, name)]:
+        if given := [name for name in ("image", "packages", "runtime", "network") if getattr(settings, name)]:
             raise SetupError(f"--{given[0]} needs Docker, and the jail can't honour it.")
         self.settings, self.owner = settings, owner
         self.library_paths: list[str] = []

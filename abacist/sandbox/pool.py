@@ -58,6 +58,10 @@ class Pool:
         _inherited.extend([*links, self._backend])
         self._start_afresh()
 
+    @property
+    def backend_name(self) -> str:
+        return self._backend.chosen().name
+
     def preloading(self) -> Preloading:
         if warmer := self._warmer:
             warmer.join()  # or it and the caller would each start a container

@@ -1,10 +1,14 @@
 """The way in: a pool of warm containers that run blocks of Python."""
 
+import re
 import weakref
+from contextlib import suppress
+from functools import cached_property
+from importlib.util import find_spec
 from typing import Any, Self, Unpack
 
 from abacist.cancellation import Cancellation
-from abacist.errors import SandboxError
+from abacist.errors import AbacistError, SandboxError
 from abacist.sandbox.backend import Report
 from abacist.sandbox.file import Files
 from abacist.sandbox.pool import Pool, PoolStats
@@ -12,6 +16,8 @@ from abacist.sandbox.result import Result
 from abacist.sandbox.session import Session
 from abacist.sandbox.settings import SandboxOptions, SandboxSettings
 from abacist.threads import run_async
+
+LIBRARIES = ("numpy", "scipy", "sympy", "pandas", "statsmodels", "matplotlib")
 
 
 class Sandbox:
@@ -58,6 +64,18 @@ class Sandbox:
         `prelude` lets code use `np`, `pd`, `math`, `sympy`, `stats`, `plt`, `x` and `df` without defining them.
         """
         return Session(self._pool, self, files, single_block=single_block, prelude=prelude)
+
+    @cached_property
+    def libraries(self) -> tuple[str, ...]:
+        """The maths libraries that code can import, and the packages that were added, for telling a model."""
+        found = list(LIBRARIES)
+        with suppress(AbacistError):  # The first block will say what is wrong.
+            if self._pool.backend_name == "jail":
+                found = list(filter(find_spec, found))
+            elif self.settings.image:
+                listed = self.run(f"from importlib.util import find_spec; print(*filter(find_spec, {found}))")
+                found = [name for name in found if name in listed.stdout.split()]
+        return (*found, *(re.split("[=<>~]", package)[0] for package in self.settings.package_list))
 
     def warm(self) -> None:
         """Get a container ready in the background. If that fails, the first block tries again and says why."""

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from abacist.errors import InputError
-from abacist.sandbox import File
+from abacist.errors import InputError, SetupError
+from abacist.sandbox import File, Sandbox, image
 from abacist.sandbox.settings import SandboxOptions, SandboxSettings
 
 
@@ -42,3 +42,18 @@ def test_from_an_event_loop_and_cancelled(docker_sandbox):
 
 def test_every_setting_is_a_typed_keyword():
     assert set(SandboxOptions.__annotations__) == set(SandboxSettings.model_fields)
+
+
+def test_packages_make_an_image_of_their_own_and_are_named():
+    listed, typed = Sandbox(packages=["NetworkX", "six==1.16.0"]), Sandbox(packages="six==1.16.0, networkx")
+    assert listed.settings.packages == typed.settings.packages == "networkx,six==1.16.0"
+    assert image.default_tag(listed.settings.package_list) != image.default_tag()
+    assert {"numpy", "networkx", "six"} <= set(listed.libraries)
+    with pytest.raises(SetupError, match="--packages needs Docker"):
+        Sandbox(backend="jail", packages="six").run("1")
+
+
+@pytest.mark.parametrize("packages", ["--index-url=x", "./mine", "a;b", "$(id)", "git+https://x", "mine.whl"])
+def test_a_package_is_only_a_name(packages):
+    with pytest.raises(InputError, match="not a package"):
+        Sandbox(packages=packages)

@@ -14,8 +14,7 @@ from abacist.sandbox import Result, tables
 from abacist.wolfram import Wolfram
 
 _PYTHON = (
-    "Run Python in a sandbox with numpy, scipy, sympy, pandas, statsmodels and matplotlib, and no network. "
-    "Gives what is printed. Variables are kept between calls, and plots are shown to the user."
+    "Run Python in a sandbox. Gives what is printed. Variables are kept between calls, and plots are shown to the user."
 )
 _SQL = "Run a SQLite query over the attached tables. It also has median, stddev, corr, sqrt, year and month."
 _SOLVE = "Solve one problem of algebra or calculus exactly, such as `x^2 - 5x + 6 = 0` or `integrate x sin x dx`."

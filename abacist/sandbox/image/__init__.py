@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,10 +21,10 @@ FONTS = _RECIPE / "fonts"
 FONTS_IN_IMAGE = "/usr/local/share/abacist/fonts"
 
 
-def default_tag() -> str:
+def default_tag(packages: Sequence[str] = ()) -> str:
     """The tag follows the recipe, so a release that changes it builds a new image."""
     recipe = "".join((_RECIPE / name).read_text() for name in ("Dockerfile", "requirements.txt"))
-    return "abacist-sandbox:" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
+    return "abacist-sandbox:" + hashlib.sha256(",".join([recipe, *packages]).encode()).hexdigest()[:12]
 
 
 def ensure_own_image(api: "APIClient", name: str) -> None:
@@ -32,7 +32,7 @@ def ensure_own_image(api: "APIClient", name: str) -> None:
         raise SetupError(f"The image {name} isn't on this machine and couldn't be pulled: {fault}")
 
 
-def ensure_built(api: "APIClient", tag: str, base: str) -> None:
+def ensure_built(api: "APIClient", tag: str, base: str, packages: Sequence[str] = ()) -> None:
     if _exists(api, tag):
         return
     from filelock import FileLock, Timeout
@@ -46,26 +46,27 @@ def ensure_built(api: "APIClient", tag: str, base: str) -> None:
         lock.acquire()
     try:
         if not _exists(api, tag):
-            _build(api, tag, base)
+            _build(api, tag, base, packages)
     finally:
         lock.release()
 
 
-def _build(api: "APIClient", tag: str, base: str) -> None:
+def _build(api: "APIClient", tag: str, base: str, packages: Sequence[str]) -> None:
     log.info("Building the sandbox image %s. This happens once, and takes a few minutes.", tag)
     if base != HOST_BASE:
         if not (fault := _fetch(api, base)):
-            return _build_from_dockerfile(api, tag, base)
+            return _build_from_dockerfile(api, tag, base, packages)
         log.info("Couldn't pull %s, so this machine's Python takes its place (%s)", base, fault)
-    requirements = ["-r", str(_RECIPE / "requirements.txt")]
+    requirements = ["-r", str(_RECIPE / "requirements.txt"), *packages]
     return build_from_host(api, tag, requirements, ["USER 65534:65534"], {FONTS_IN_IMAGE: FONTS})
 
 
-def _build_from_dockerfile(api: "APIClient", tag: str, base: str) -> None:
+def _build_from_dockerfile(api: "APIClient", tag: str, base: str, packages: Sequence[str]) -> None:
     lines: list[str] = []
     # The base is here already. The SDK would ask every credential helper, and one that is broken would stop it.
     api._set_auth_headers = lambda headers: None
-    for event in api.build(str(_RECIPE), tag, buildargs={"BASE": base}, forcerm=True, rm=True, decode=True):
+    arguments = {"BASE": base, "PACKAGES": " ".join(packages)}
+    for event in api.build(str(_RECIPE), tag, buildargs=arguments, forcerm=True, rm=True, decode=True):
         if "error" in event:
             raise SetupError(
                 f"Couldn't build the sandbox image: {event['error']}\n{''.join(lines[-6:])}"
