@@ -2,7 +2,7 @@
 
     python benchmarks/router_accuracy.py DATA SPIDER_DEV.sql [--split development] [--every N] [--model] [--show]
 
-router_labels.json has the questions' ids and labels, and docs/router.md says what DATA holds.
+router_labels.json has the questions' ids and labels, and docs/methods/router.md says what DATA holds.
 The language model is the one that the ABACIST_* variables name.
 """
 
