@@ -72,6 +72,8 @@ def _outline(schema: Any) -> Any:
         return schema
     kept = {key: schema[key] for key in _LITERAL if key in schema}
     kept |= {key: _outline(schema[key]) for key in _NESTED if key in schema}
+    if schema.get("properties"):
+        kept.setdefault("additionalProperties", False)  # Or a small model makes up fields without end.
     named = (key for key in _NAMED if isinstance(schema.get(key), dict))
     return kept | {key: {name: _outline(inner) for name, inner in schema[key].items()} for key in named}
 

@@ -109,7 +109,8 @@ def test_a_request_for_a_title_gets_one_plain_reply(api, script):
     model = script('```json\n{"tags": ["Percentages"]}\n```')
     chunks = complete(api, [{"role": "user", "content": task}], stream=True)
     assert json.loads("".join(chunk.choices[0].delta.content or "" for chunk in chunks)) == {"tags": ["Percentages"]}
-    assert [request.schema["required"] for request in model.requests] == [["tags"]]
+    [request] = model.requests
+    assert (request.schema["required"], request.schema["additionalProperties"]) == (["tags"], False)
 
 
 def test_thinking_is_kept_apart(api, script):
