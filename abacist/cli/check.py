@@ -5,15 +5,14 @@ from typing import Annotated
 
 import typer
 
-from abacist.cli.console import out, print_json, show_error, show_line
+from abacist.cli.console import print_json, show_error
 from abacist.cli.options import Encoding, JsonFlag, option
+from abacist.cli.solution_view import show_checked
 from abacist.errors import InputError
 from abacist.reading import read_text
-from abacist.solver import CheckedWorking
 
 _MAX_FILE_CHARACTERS = 100_000
 _EXIT_STATUS = {"correct": 0, "wrong": 1, "invalid": 2, "unjudged": 3}
-_STYLES = {"correct": "green", "wrong": "red", "unjudged": "yellow"}
 
 
 def command(
@@ -41,16 +40,5 @@ def command(
     elif report.error:
         show_error(report.error)
     else:
-        _show(report)
+        show_checked(report)
     raise typer.Exit(_EXIT_STATUS[report.status])
-
-
-def _show(report: CheckedWorking) -> None:
-    for line in report.lines:
-        show_line(line.marked, _STYLES["wrong"] if line.verdict == "wrong" else None)
-        if note := report.note_on(line):
-            show_line(note, "dim")
-    out.print()
-    show_line(report.summary, f"bold {_STYLES[report.status]}")
-    if report.advice:
-        show_line(report.advice, "cyan")
