@@ -46,7 +46,7 @@ def create_server(service: Service) -> MCPServer:
         log_level="WARNING",
     )
     run_python = (
-        "Run Python in a sandbox with math, numpy, scipy, sympy, pandas, statsmodels and matplotlib. Returns what is "
+        f"Run Python in a sandbox with {service.agent.context.libraries}. Returns what is "
         "printed, the last expression's value, plots, and the files that it wrote. Variables and files last between "
         f"calls. A call has {limits.timeout:g} s and {limits.memory_mb} MiB"
         f"{'' if limits.network else ', and no network'}."
