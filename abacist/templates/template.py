@@ -4,6 +4,7 @@ import ast
 import copy
 import functools
 import re
+import threading
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ MAX_SOURCE_CHARACTERS = 100_000
 MAX_SUMMARY_CHARACTERS = 2000
 LIBRARY = Path(__file__).parent / "library"
 
+_PARSING = threading.Lock()  # Python 3.11's parser fails if two threads build trees at once.
 _NAMES = "words|unless|numbers|example"
 _FIELD = re.compile(rf"^[ \t]*({_NAMES})[ \t]*:(.*(?:\n(?![ \t]*(?:{_NAMES})[ \t]*:|[ \t]*>>>).+)*)", re.I | re.M)
 _SHARED_IMPORT = re.compile(r"^from abacist\.templates\.library\.(\w+) import (?:\([^)]*\)|.*)\n", re.M)
@@ -78,7 +80,7 @@ def parse(source: str, place: str) -> ast.Module:
     if len(source) > MAX_SOURCE_CHARACTERS:
         raise InputError(f"{place} is longer than {MAX_SOURCE_CHARACTERS:,} characters.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # Such as for LaTeX in a docstring.
+        with _PARSING, warnings.catch_warnings(action="ignore"):  # Such as for LaTeX in a docstring.
             return ast.parse(source)
     except SyntaxError as error:
         raise InputError(f"{place} is not Python: {error.msg}, on line {error.lineno}.") from None
