@@ -94,8 +94,7 @@ def refusing(request):
 
 
 @pytest.mark.parametrize(("quirk", "why"), [(without_memory_limit, "memory limit"), (refusing, "denied by plugin")])
-def test_auto_goes_on_to_the_jail_and_says_why(behind, quirk, why, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("abacist"), "propagate", True)
+def test_auto_goes_on_to_the_jail_and_says_why(behind, quirk, why, caplog):
     caplog.set_level(logging.INFO, "abacist")
     assert behind(quirk, backend="auto").check().backend == "jail"
     (said,) = (line for line in caplog.messages if line.startswith("Running code"))

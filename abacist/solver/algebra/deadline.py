@@ -20,6 +20,7 @@ class OutOfTimeError(Exception):
 def time_limit(seconds: float) -> Iterator[None]:
     token = _deadline.set(time.monotonic() + seconds)
     try:
+        check_time()
         yield
     finally:
         _deadline.reset(token)
