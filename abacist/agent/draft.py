@@ -41,8 +41,12 @@ class Draft:
         """Values that were boxed one by one are all the answer, unless one was picked from the choices."""
         if self.needs_no_value:
             return None
-        several = len(self.boxes) > 1 and not self.task.choices
-        return ", ".join(self.boxes) if several else final_answer(self.prose)
+        if len(self.boxes) > 1 and not self.task.choices:
+            return ", ".join(self.boxes)
+        answer = final_answer(self.prose)
+        first, *others = re.split(", | or ", answer or "")
+        # One value in two forms, as in "24.89%, or 0.2489". A double root is the same form twice.
+        return first if others and first not in others and all(agree(first, each) for each in others) else answer
 
     @cached_property
     def boxes(self) -> list[str]:

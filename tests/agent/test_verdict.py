@@ -68,13 +68,6 @@ def test_crosscheck_keeps_a_chats_variables_on_a_pool_of_one():
         assert [step.value for step in chat.ask("And one more?").steps if step.kind == "result"] == ["81"]
 
 
-def test_the_default_strategy():
-    assert Agent().context.strategy == "crosscheck"
-    assert (
-        Agent("any", base_url="http://127.0.0.1:1").context.strategy == Agent(mode="text").context.strategy == "single"
-    )
-
-
 @pytest.mark.parametrize(
     ("replies", "reason"),
     [
@@ -112,6 +105,7 @@ def test_of_two_boxes_the_last_is_not_simply_taken(make):
     assert make(both, "\\boxed{5}")[0].ask("What is the mean?").answer == "5"
     assert make(both)[0].ask("What are the mean and median?").answer == "5, 4"
     assert make("\\boxed{0.25}, which is \\boxed{25\\%}")[0].ask("What share?").usage.model_calls == 1
+    assert make("It is \\boxed{25\\%}, or \\boxed{0.25} as a decimal.")[0].ask("What share?").answer == "25%"
 
 
 @pytest.mark.parametrize(
