@@ -44,7 +44,6 @@ def pairs(recurring: Path) -> Iterator[tuple[str, str, Run, Run]]:
 
 def evaluate(run: Run, runs: Path, data: Path | None, options: list[str]) -> Path:
     command = [sys.executable, "-m", "abacist", "eval", run.dataset, "--out", runs / run.name, *run.options.split()]
-    command += [] if "--strategy" in run.options else ["--strategy", "single"]
     local = ["--data", data / run.dataset] if data and run.dataset in PUBLISHED else []
     if status := subprocess.call([*command, *local, *options], stdout=sys.stderr):
         sys.exit(status)
