@@ -27,6 +27,7 @@ _BLOCK, _BOX = opening_tag(CodeTool.spec), "\\boxed{"
 INSIST = Retry("insist", "Code mode: asking for code.", _BLOCK, times=2)
 COMPUTE = Retry("compute", "That answer rests on arithmetic done in the head. Asking to compute it.", _BLOCK)
 VERIFY = Retry("verify", "Asking for a program that checks it.", _BLOCK)
+DRAW = Retry("draw", "No plot was drawn. Asking for it.", _BLOCK)
 CHOOSE = Retry("choose", "The reply picks none of the choices. Asking for the closest.", _BOX)
 FINISH = Retry("finish", "The reply has no final answer. Asking for one.")
 REREAD = Retry("reread", "That is not what the code gave. Asking to read the result again.")
@@ -35,6 +36,11 @@ SINGLE_OUT = Retry("single_out", "The reply boxes several values. Asking which i
 
 def code_was_run(draft: Draft) -> Retry | None:
     return INSIST if draft.lacks_code else None
+
+
+def plot_was_drawn(draft: Draft) -> Retry | None:
+    is_due = draft.task.briefing.tools and draft.wants_only_a_plot and not (draft.task.choices or draft.needs_no_value)
+    return DRAW if is_due else None
 
 
 def answer_was_computed(draft: Draft) -> Retry | None:
@@ -83,6 +89,7 @@ def answer_is_possible(draft: Draft) -> Retry | None:
 
 CHECKS: tuple[Callable[[Draft], Retry | None], ...] = (
     code_was_run,
+    plot_was_drawn,
     result_was_read,
     answer_was_computed,
     choice_was_picked,

@@ -16,7 +16,11 @@ from abacist.answers.boxes import find_boxes
 MAX_BOXES = 12
 
 _ASKS_BACK = re.compile(r"[?？]\W*$|please (?:provide|specify|tell|give|let me know)|请(?:提供|告诉)", re.IGNORECASE)
-_WANTS_A_PLOT = re.compile(r"\b(?:plot|graph|chart|draw|sketch|histogram|visuali[sz]e)\b|[画绘]", re.IGNORECASE)
+_WANTS_A_PLOT = re.compile(
+    r"(?:^|[.!?,]\s|\b(?:and|please|you|now) )(?:plot|graph|chart|sketch|visuali[sz]e) "
+    r"|\b(?:draw|make|show)\b.{0,30}\b(?:plot|graph|chart|histogram)\b|[画绘].*[图线]",
+    re.IGNORECASE,
+)
 _WANTS_A_VALUE = re.compile(
     r"\b(?:what(?:'s| is| are| was)|how (?:many|much|long|far)|which|find|calculate|compute|solve|evaluate)\b"
     r"|多少|[求几]",
@@ -62,13 +66,20 @@ class Draft:
     def needs_no_value(self) -> bool:
         """A plot, an explanation, a greeting or a question back is a proper ending."""
         question = self.task.question
-        drew = any(isinstance(step, Ran) and step.status == "ok" and step.files for step in self.work.steps)
-        if drew and _WANTS_A_PLOT.search(question) and not _WANTS_A_VALUE.search(question):
+        if self.drew and self.wants_only_a_plot:
             return True
         if not self.prose or self.boxes or self.task.choices:
             return False
         in_words = _WANTS_WORDS.match(question) and not _WANTS_A_VALUE.search(question)
-        return bool(drew or in_words or (_ASKS_BACK.search(self.prose) and not self.work.outputs))
+        return bool(self.drew or in_words or (_ASKS_BACK.search(self.prose) and not self.work.outputs))
+
+    @property
+    def drew(self) -> bool:
+        return any(isinstance(step, Ran) and step.status == "ok" and step.files for step in self.work.steps)
+
+    @property
+    def wants_only_a_plot(self) -> bool:
+        return bool(_WANTS_A_PLOT.search(self.task.question) and not _WANTS_A_VALUE.search(self.task.question))
 
     @property
     def sources(self) -> list[str]:

@@ -112,6 +112,7 @@ def test_of_two_boxes_the_last_is_not_simply_taken(make):
     ("question", "replies"),
     [
         ("Plot 252 squares.", ["<CODE>plt.plot([1, 4, 9])</CODE>", "Here are all 252. \\boxed{252}"]),
+        ("Plot its growth.", ["<CODE>1.6</CODE>", "\\boxed{1.6}", "<CODE>plt.plot([1, 1.6])</CODE>", "Here."]),
         ("Hello!", ["Hello. I can do 2 things."]),
         ("Explain step 2.", ["It adds 3 to both sides."]),
         ("What is the interest on 5000?", ["At what rate, and is it for 1 year?"]),
