@@ -34,7 +34,7 @@ class LocalEvaluator:
         if limits.pool_size == SandboxSettings.model_fields["pool_size"].default:
             pool["pool_size"] = max(limits.pool_size, concurrency)
         with ExitStack() as stack:
-            sandbox = stack.enter_context(Sandbox(**limits.model_dump() | pool))
+            sandbox = stack.enter_context(Sandbox(**limits.model_copy(update=pool).model_dump()))
             # A template of the user's own may have come from one of these very questions.
             self.agent = stack.enter_context(Agent(sandbox=sandbox, own_templates=(), **dict(settings)))
             self.agent.load_model()  # now, so that no question's time includes it

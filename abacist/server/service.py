@@ -33,7 +33,8 @@ class Service:
         self.encoding = agent.settings.encoding
         # A question holds its container while the model writes, so callers' own code gets other containers.
         limits = agent.sandbox.settings
-        self.sandbox = Sandbox(**limits.model_dump() | {"pool_size": limits.pool_size + settings.max_sessions})
+        roomier = limits.model_copy(update={"pool_size": limits.pool_size + settings.max_sessions})
+        self.sandbox = Sandbox(**roomier.model_dump())
         self.sessions = Sessions(self.sandbox, settings.max_sessions, settings.session_ttl)
         self.work = Work(settings.max_queue)
         self.outcomes: Counter[tuple[str, str]] = Counter()
