@@ -73,8 +73,12 @@ def choice_was_picked(draft: Draft) -> Retry | None:
 
 
 def answer_was_given(draft: Draft) -> Retry | None:
-    missing = draft.work.programs and draft.answer is None and not draft.needs_no_value
-    return FINISH if not draft.prose or missing else None
+    if not draft.prose:
+        return FINISH
+    if draft.needs_no_value or draft.boxes or not draft.work.programs:
+        return None
+    # With no box, the answer is read from the words, and "83 boxes hold 1,000 eggs" would give 1,000.
+    return FINISH if draft.answer is None or strays_from(draft.answer, draft.work.outputs, digits=1) else None
 
 
 def answer_is_one(draft: Draft) -> Retry | None:

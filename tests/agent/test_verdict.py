@@ -100,6 +100,11 @@ def test_an_earlier_guess_does_not_beat_the_result(make):
     assert agent.ask(QUESTION).answer == "80" and "result again" in model.told()
 
 
+def test_an_unboxed_value_that_no_result_shows_is_asked_for_in_a_box(make):
+    agent, _ = make("<CODE>-(-1000 // 12)</CODE>", "84 boxes hold 1,000 eggs.", "\\boxed{84}")
+    assert agent.ask("Eggs come 12 to a box. How many boxes hold 1,000 eggs?").answer == "84"
+
+
 def test_of_two_boxes_the_last_is_not_simply_taken(make):
     both = "The mean is \\boxed{5} and the median \\boxed{4}."
     assert make(both, "\\boxed{5}")[0].ask("What is the mean?").answer == "5"
