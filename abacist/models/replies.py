@@ -34,10 +34,10 @@ class Reply:
     """Whether the time ran out before the model wrote anything."""
 
 
-def read_reply(text: str, tools: Sequence[ToolSpec], finish: Finish, thought: str = "") -> Reply:
+def read_reply(text: str, tools: Sequence[ToolSpec], finish: Finish, thought: str = "", prefill: str = "") -> Reply:
     """Split a reply into its thinking, its prose and its calls, however those are spelled."""
     inline, text = thinking.split_thinking(text.replace("\r\n", "\n"))
-    found = _find_calls(text, tools, finish)
+    found = _find_calls(text, tools, finish, is_due=prefill in map(tags.opening_tag, tools))
     cut_off = finish.cut_off and not (found.calls and found.closed)
     calls = () if cut_off else tuple(replace(call, name=_name_of(call, tools)) for call in found.calls)
     thought = f"{thought.strip()}\n{inline}".strip()
@@ -45,10 +45,10 @@ def read_reply(text: str, tools: Sequence[ToolSpec], finish: Finish, thought: st
     return Reply(message, found.prose, finish, cut_off)
 
 
-def _find_calls(text: str, tools: Sequence[ToolSpec], finish: Finish) -> tags.Found:
+def _find_calls(text: str, tools: Sequence[ToolSpec], finish: Finish, is_due: bool) -> tags.Found:
     if finish.calls:
         return tags.Found(text.strip(), text.strip(), finish.calls, closed=False)
-    in_tags = tags.find_call(text, tools)
+    in_tags = tags.find_call(text, tools, is_due)
     match json_calls.find_calls(text, [tool.name for tool in tools]):
         case before, said, calls if not in_tags.calls or len(before.strip()) <= len(in_tags.prose):
             return tags.Found(before.strip(), said, calls, closed=False)

@@ -44,13 +44,13 @@ def openings(tools: Sequence[ToolSpec]) -> list[str]:
     return [tagged, *(_FENCES[tool.tag] for tool in tools if tool.tag in _FENCES)]
 
 
-def find_call(text: str, tools: Sequence[ToolSpec]) -> Found:
-    """The first call in a reply that has no thinking in it."""
+def find_call(text: str, tools: Sequence[ToolSpec], is_due: bool) -> Found:
+    """The first call in a reply that has no thinking in it. `is_due` says that a call was just asked for."""
     if tools and (opening := re.search(openings(tools)[0], text, re.IGNORECASE)):
         return _tagged(text, opening, next(tool.name for tool in tools if tool.tag == opening[1].upper()))
     if tools and (invented := INVENTED_RESULT.search(text)):
         text = text[: invented.start()]
-    fenced = (_fenced(text, tool) for tool in tools if tool.tag in _FENCES)
+    fenced = (_fenced(text, tool, is_due) for tool in tools if tool.tag in _FENCES)
     return next(filter(None, fenced), Found(text.strip(), text.strip()))
 
 
@@ -109,7 +109,7 @@ def _tagged(text: str, opening: re.Match[str], name: str) -> Found:
     return Found(prose.strip(), f"{before}<{tag}>{body}{closing}", [call], closed=end is not None)
 
 
-def _fenced(text: str, tool: ToolSpec) -> Found | None:
+def _fenced(text: str, tool: ToolSpec, is_due: bool) -> Found | None:
     """Fences are a call, unless they only illustrate a reply that has its answer."""
     fence = re.compile(_FENCES[tool.tag], re.IGNORECASE)
     sources, outside, position, end, closing = [], [], 0, 0, None
@@ -121,7 +121,7 @@ def _fenced(text: str, tool: ToolSpec) -> Found | None:
         position = after
         if _SHOWN_OUTPUT.match(text, position):
             text = text[:position]
-    if not sources or last_box("".join(outside) + text[position:]) is not None:
+    if not sources or (not is_due and last_box("".join(outside) + text[position:]) is not None):
         return None
     call = Call(tool.name, "\n".join(sources), spelling="fence")
     return Found("".join(outside).strip(), text[:end].rstrip() + "\n```", [call], closed=closing is not None)

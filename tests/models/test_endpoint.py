@@ -138,6 +138,12 @@ def test_reasoning_is_left_out_where_it_is_refused(ask):
     assert ask([chunk(reasoning_content="Hm"), *CALL], strict)[0].answer == "42"
 
 
+def test_a_fence_beside_a_guess_runs_once_code_has_been_asked_for(ask):
+    fenced = "```python\nprint(6 * 7)\n```\nThat prints \\boxed{41}."
+    answer, _ = ask(fenced, fenced, DONE, mode="code")
+    assert (answer.answer, outputs(answer)) == ("42", ["42\n"])
+
+
 def test_qwen_writes_its_call_as_text(ask):
     answer, server = ask('<tool_call>\n{"name": "python", "arguments": {"code": "print(6 * 7)"}}\n</tool_call>', DONE)
     assert (answer.answer, outputs(answer)) == ("42", ["42\n"])
