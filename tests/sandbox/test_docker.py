@@ -131,6 +131,7 @@ import os, socket
 from abacist.sandbox import Sandbox, choice, container
 listener = socket.create_server(os.environ["DOCKER_HOST"].removeprefix("unix://"), family=socket.AF_UNIX)
 os.chmod(listener.getsockname(), 0)
+container.image.default_tag = lambda *_: "unused"  # the checkout, too, may be closed to the other user
 try: container.from_env(version="1.41")  # everything is imported while this user can still read it
 finally: os.getuid() or os.setuid(65534)
 Sandbox(backend="docker").run("1")
