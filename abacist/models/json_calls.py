@@ -1,12 +1,16 @@
 """Calls that a model wrote in its own tool-call syntax, and that its server passed on as text."""
 
+import itertools
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 from abacist.models.messages import Call
 
 MARKER = re.compile(r"(?<!`)(?:<tool_call>(?![ \t]+tags?\b)|<function=|\[TOOL_CALLS\]|<\|python_tag\|>)")
+MOST_BARE_TRIES = 8
+_BARE = re.compile(r'^(?:```\w*\n)?[ \t]*(?=\[?\s{0,9}\{\s{0,9}"(?:name|type)")', re.MULTILINE)
 _WRAPPING = re.compile(r"\A\s*(?:```\w*\s*)?|\s*```\s*\Z")
 _END = re.compile(r"</tool_call>|</function>|<tool_response>|<\|eom_id\|>")
 _NAMED = re.compile(r"([\w.-]+)\s*(?:>|\[ARGS\]|(?=<arg_key>|\{))(.*)", re.DOTALL)
@@ -19,9 +23,7 @@ _PARAMETER = re.compile(
 def find_calls(text: str, names: Collection[str]) -> tuple[str, str, list[Call]] | None:
     """The words before the calls, the text to the end of them, and the calls. One that can't be read has no name."""
     if not (first := MARKER.search(text)):
-        # Llama and Qwen Coder may reply with nothing but the call.
-        calls = _from_json(_WRAPPING.sub("", text.strip()))
-        return ("", text, calls) if calls and all(call.name in names for call in calls) else None
+        return _bare_call(text, names)
     calls, marker, end = [], first, first.start()
     while marker and not text[end : marker.start()].replace("</tool_call>", "").strip():
         following = MARKER.search(text, marker.end())
@@ -33,6 +35,16 @@ def find_calls(text: str, names: Collection[str]) -> tuple[str, str, list[Call]]
         marker = following  # type: ignore[assignment]
     tail = re.match(r"\s*</tool_call>", text[end:])
     return text[: first.start()], text[: end + (tail.end() if tail else 0)], calls or [Call("", "", spelling="json")]
+
+
+def _bare_call(text: str, names: Collection[str]) -> tuple[str, str, list[Call]] | None:
+    """Small models leave the tags out, and may go on to invent the result."""
+    for start in itertools.islice(_BARE.finditer(text), MOST_BARE_TRIES):
+        with suppress(ValueError, RecursionError):
+            _, end = json.JSONDecoder(strict=False).raw_decode(text, start.end())
+            if (calls := _from_json(text[start.end() : end])) and all(call.name in names for call in calls):
+                return text[: start.start()], text[:end], calls
+    return None
 
 
 def _read(body: str, is_python: bool) -> list[Call]:

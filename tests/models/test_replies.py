@@ -98,6 +98,7 @@ def test_code_comes_out_as_it_went_in(code, ending):
         '<function=python>{"code": "print(1)"}</function>',
         '[TOOL_CALLS][{"name": "python", "arguments": {"code": "print(1)"}}]',
         '[TOOL_CALLS]python[ARGS]{"code": "print(1)"}',
+        'So:\n{"name": "python", "arguments": {"code": "print(1)"}}\nThat gives \\boxed{7}.',
         "<|python_tag|>print(1)<|eom_id|>",
         '```json\n{"name": "python", "arguments": {"code": "print(1)"}}\n```',
     ],
