@@ -6,9 +6,7 @@ from typing import Any, Protocol
 
 from abacist.cancellation import Cancellation
 from abacist.errors import ModelError
-from abacist.models.messages import Call, Message, ToolSpec, estimate_tokens
-
-__all__ = ["Finish", "Message", "Model", "Piece", "Request", "ToolsRefusedError", "estimate_tokens", "trial"]
+from abacist.models.messages import Call, Message, ToolSpec
 
 
 @dataclass(frozen=True)
