@@ -49,8 +49,9 @@ class Draft:
             return ", ".join(self.boxes)
         answer = final_answer(self.prose)
         first, *others = re.split(", | or ", answer or "")
-        # One value in two forms, as in "24.89%, or 0.2489". A double root is the same form twice.
-        return first if others and first not in others and all(agree(first, each) for each in others) else answer
+        # One value in two forms, as in "24.89%, or 0.2489". Two close values, such as 2.5 and 2.54, stay two.
+        is_restated = others and all(("%" in first) != ("%" in each) and agree(first, each) for each in others)
+        return first if is_restated else answer
 
     @cached_property
     def boxes(self) -> list[str]:

@@ -105,6 +105,10 @@ def test_an_unboxed_value_that_no_result_shows_is_asked_for_in_a_box(make):
     assert agent.ask("Eggs come 12 to a box. How many boxes hold 1,000 eggs?").answer == "84"
 
 
+def test_two_close_values_stay_two(make):
+    assert make("\\boxed{2.5, 2.54}")[0].ask("Which lengths fit?").answer == "2.5, 2.54"
+
+
 def test_of_two_boxes_the_last_is_not_simply_taken(make):
     both = "The mean is \\boxed{5} and the median \\boxed{4}."
     assert make(both, "\\boxed{5}")[0].ask("What is the mean?").answer == "5"
