@@ -13,6 +13,11 @@ def agree(a: str, b: str) -> bool:
     return same_answer(a, b) or any(_rounds_to(x, y) or _rounds_to(y, x) for x, y in ((a, b), (_share(a), _share(b))))
 
 
+def restates(a: str, b: str) -> bool:
+    """One value in two forms, as 24.89% and 0.2489, or 1/3 and 0.333. Two close values, as 2.5 and 2.54, stay two."""
+    return any((sign in a) != (sign in b) for sign in ("%", "/", "\\", "sqrt", "π", "pi")) and agree(a, b)
+
+
 def _share(answer: str) -> str:
     if "%" not in answer or only_value(answer) is None or len(numbers := numbers_in(answer)) != 1:
         return answer

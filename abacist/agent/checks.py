@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from abacist.agent.arithmetic import has_long_number, is_precise, looks_guessed, strays_from
+from abacist.agent.arithmetic import has_long_number, is_precise, looks_guessed, numbers_in, strays_from
 from abacist.agent.doubts import impossibility
 from abacist.agent.draft import Draft
 from abacist.agent.multiple_choice import picks_from
@@ -21,15 +21,17 @@ class Retry:
     prefill: str = ""
     times: int = 1
     cause: str = ""
+    after_result: str = ""
+    """How the reply to the code's result should begin."""
 
 
 _BLOCK, _BOX = opening_tag(CodeTool.spec), "\\boxed{"
 INSIST = Retry("insist", "Code mode: asking for code.", _BLOCK, times=2)
 COMPUTE = Retry("compute", "That answer rests on arithmetic done in the head. Asking to compute it.", _BLOCK)
-VERIFY = Retry("verify", "Asking for a program that checks it.", _BLOCK)
+VERIFY = Retry("verify", "Asking for a program that checks it.", f"{_BLOCK}# Given\n", after_result=_BOX)
 DRAW = Retry("draw", "No plot was drawn. Asking for it.", _BLOCK)
 CHOOSE = Retry("choose", "The reply picks none of the choices. Asking for the closest.", _BOX)
-FINISH = Retry("finish", "The reply has no final answer. Asking for one.")
+FINISH = Retry("finish", "The reply has no final answer. Asking for one.", _BOX)
 REREAD = Retry("reread", "That is not what the code gave. Asking to read the result again.")
 SINGLE_OUT = Retry("single_out", "The reply boxes several values. Asking which is the answer.", _BOX)
 
@@ -78,7 +80,9 @@ def answer_was_given(draft: Draft) -> Retry | None:
     if draft.needs_no_value or draft.boxes or not draft.work.programs:
         return None
     # With no box, the answer is read from the words, and "83 boxes hold 1,000 eggs" would give 1,000.
-    return FINISH if draft.answer is None or strays_from(draft.answer, draft.work.outputs, digits=1) else None
+    found = set(numbers_in(draft.prose)).difference(numbers_in(draft.task.question))
+    is_plain = draft.answer and len(found) <= 1 and not strays_from(draft.answer, draft.work.outputs, digits=1)
+    return None if is_plain else FINISH
 
 
 def answer_is_one(draft: Draft) -> Retry | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from abacist.agent.scorers import Scorer
-from abacist.agent.settings import AgentSettings
+from abacist.agent.settings import AgentSettings, Strategy
 from abacist.agent.tools import Toolbox
 from abacist.models.loading import LazyModel
 from abacist.prompts import Prompts
@@ -28,6 +28,10 @@ class Context:
     def max_tokens(self) -> int:
         """The token budget of one answer."""
         return self.settings.max_tokens or self.model.default_tokens(EMBEDDED_TOKENS)
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.settings.strategy_for(self.model.is_embedded)
 
     @property
     def libraries(self) -> str:

@@ -148,7 +148,7 @@ class Conversation:
             native = context.model.caller().native_tools and bool(briefing.tools)
             task = Task(question, briefing, context, cancellation, first_sample=retries * _SAMPLES_A_TRY)
             start = Attempt(task, opening(task, self.history, self.notebook, native), self.notebook)
-            attempts = yield from STRATEGIES[context.settings.strategy](start)
+            attempts = yield from STRATEGIES[context.strategy](start)
         except (ModelError, SandboxError) as error:
             usage, overflowed = task.usage if task else Usage(), isinstance(error, ContextOverflowError)
             failure = Answer("error", usage=usage, error=str(error), overflowed=overflowed)

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from abacist.agent.agreement import agree
+from abacist.agent.agreement import restates
 from abacist.agent.arithmetic import numbers_in, strays_from
 from abacist.agent.scorers import Candidate
 from abacist.agent.steps import Ran
 from abacist.agent.task import Task
 from abacist.agent.transcript import Transcript
-from abacist.answers import final_answer, last_box
+from abacist.answers import final_answer, last_box, same_answer
 from abacist.answers.boxes import find_boxes
 
 MAX_BOXES = 12
@@ -49,17 +49,15 @@ class Draft:
             return ", ".join(self.boxes)
         answer = final_answer(self.prose)
         first, *others = re.split(", | or ", answer or "")
-        # One value in two forms, as in "24.89%, or 0.2489". Two close values, such as 2.5 and 2.54, stay two.
-        is_restated = others and all(("%" in first) != ("%" in each) and agree(first, each) for each in others)
-        return first if is_restated else answer
+        return first if others and all(restates(first, each) for each in others) else answer
 
     @cached_property
     def boxes(self) -> list[str]:
-        """The different values in boxes. One that is boxed again, perhaps rounded, counts as it last stood."""
+        """The different values in boxes. One that is boxed again counts as it last stood."""
         values = [final_answer(self.prose[box.start : box.end]) for box in find_boxes(self.prose)[-MAX_BOXES:]]
         boxes: list[str] = []
         for value in filter(None, reversed(values)):
-            if not any(agree(value, later) for later in boxes):
+            if not any(same_answer(value, later) or restates(value, later) for later in boxes):
                 boxes.insert(0, value)
         return boxes
 
@@ -76,7 +74,8 @@ class Draft:
 
     @property
     def drew(self) -> bool:
-        return any(isinstance(step, Ran) and step.status == "ok" and step.files for step in self.work.steps)
+        files = (file for step in self.work.steps if isinstance(step, Ran) for file in step.files)
+        return any(file.media_type.startswith("image/") or file.media_type == "application/pdf" for file in files)
 
     @property
     def wants_only_a_plot(self) -> bool:

@@ -86,7 +86,10 @@ class Attempt:
             yield Note("It failed the same way twice. Asking for another way.")
             self._sample += RESAMPLE  # The likeliest words would only be the same again.
         if faults and self.task.briefing.tools:
-            self.tell("repeated" if repeated else "failed")
+            misused = [each for each in self.task.briefing.templates if f"{each.name}()" in " ".join(faults)]
+            self.tell("repeated" if repeated else "failed", misused=misused)
+        elif self._retries:
+            self.transcript = replace(self.transcript, prefill=self._retries[-1].after_result)
 
     def _run_checks(self, prose: str) -> Iterator[Step]:
         draft = Draft(self.task, prose, self.candidate, self.transcript)

@@ -26,13 +26,19 @@ class AgentSettings(ModelSettings):
     max_steps: int = Field(8, ge=1, le=1000, description="Most replies of the model in one answer.")
     max_seconds: float = Field(1800, gt=0, description="Most seconds for one question, set-up aside.")
 
-    strategy: Strategy = Field("single", description="How answers are chosen.")
+    strategy: Strategy | None = Field(
+        None, description="How answers are chosen. Default: crosscheck for the embedded model, and single for others."
+    )
     samples: int = Field(5, ge=1, le=64, description="Most answers for vote and crosscheck; steps tried by search.")
     rounds: int = Field(2, ge=1, le=16, description="Rounds of critique and revision for refine.")
     scorer: str = Field(
         "execution",
         description="Ranks answers for refine, search and ties in vote: execution, heuristic, logprob or MODULE:NAME.",
     )
+
+    def strategy_for(self, is_embedded: bool) -> Strategy:
+        """An endpoint's tokens cost money. Text mode is the model alone, which is what a baseline needs."""
+        return self.strategy or ("crosscheck" if is_embedded and self.mode != "text" else "single")
 
 
 class AgentOptions(TypedDict, total=False):
@@ -63,6 +69,6 @@ class AgentOptions(TypedDict, total=False):
     route: Route | None
     max_steps: int
     max_seconds: float
-    strategy: Strategy
+    strategy: Strategy | None
     samples: int
     rounds: int

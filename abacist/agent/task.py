@@ -74,7 +74,7 @@ class Task:
             messages=(),
             max_tokens=tokens,
             prefill=transcript.prefill,
-            logprobs=self.context.scorer is logprob and self.context.settings.strategy not in ("single", "crosscheck"),
+            logprobs=self.context.scorer is logprob and self.context.strategy not in ("single", "crosscheck"),
             shared=len(transcript.preamble),
             tools=tools if transcript.native else (),
             cancellation=self.cancellation,

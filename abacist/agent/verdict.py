@@ -29,8 +29,9 @@ def grouped(attempts: Sequence[Attempt]) -> list[list[Attempt]]:
     for attempt in attempts:
         if (answer := attempt.candidate.answer) is None:
             continue
-        group = next((group for group in groups if agree(answer, group[0].candidate.answer or "")), None)
-        if group is None:
+        # With every member, since 2.5 agrees with both 2.46 and 2.54.
+        alike = (each for each in groups if all(agree(answer, other.candidate.answer or "") for other in each))
+        if (group := next(alike, None)) is None:
             groups.append(group := [])
         group.append(attempt)
     return sorted(groups, key=len, reverse=True)

@@ -36,12 +36,12 @@ _INCIDENTAL = {"model", "base_url", "prompts", "encoding", "threads", "pool_size
 
 def settled(agent: AgentSettings, repeats: int) -> AgentSettings:
     """With the defaults that depend on the model filled in, so that the run records them."""
-    temperature = agent.temperature
-    if repeats > 1 and temperature is None and embedded_name(agent) is not None:
+    is_embedded, temperature = embedded_name(agent) is not None, agent.temperature
+    if repeats > 1 and temperature is None and is_embedded:
         temperature = SAMPLING_TEMPERATURE  # or it would take its likeliest words each time
     if repeats > 1 and temperature == 0:
         log.warning("At temperature 0, a question's repeats will hardly differ.")
-    return agent.model_copy(update={"temperature": temperature})
+    return agent.model_copy(update={"temperature": temperature, "strategy": agent.strategy_for(is_embedded)})
 
 
 def describe(dataset: Dataset, settings: EvalSettings, agent: AgentSettings, limits: SandboxSettings) -> Manifest:

@@ -23,7 +23,7 @@ def read_translation(reply: str) -> Translation:
     """Only the first run of equations counts: what follows a line of prose is the model's own working."""
     equations: list[str] = []
     meanings: dict[str, str] = {}
-    for line in _lines(reply.rpartition("</think>")[2].partition("<think>")[0]):
+    for line in _lines(reply):
         if match := _MEANING.fullmatch(line) or _MEANING_AS_EQUATION.fullmatch(line):
             meanings.setdefault(match["name"], match["meaning"].strip())
         elif _RELATION.search(line):

@@ -11,7 +11,7 @@ QUESTION = "A shop has 12 crates of 7 pears, and 4 go bad. What is left?"
 
 
 def is_second_way(request):
-    return request.messages[0].content.startswith("You answer maths questions. Reason")
+    return "in plain sentences" in request.messages[0].content
 
 
 def ways(code, words, program=None):
@@ -23,7 +23,7 @@ def ways(code, words, program=None):
             return f"\\boxed{{{last.split()[1]}}}"
         if not is_second_way(request):
             return f"<CODE>print({code[sample]})</CODE>"
-        return f"<CODE>print({program[sample]})</CODE>" if "program" in last else f"\\boxed{{{words[sample]}}}"
+        return f"<CODE>print({program[sample]})</CODE>" if "in Python" in last else f"\\boxed{{{words[sample]}}}"
 
     return reply
 
@@ -54,6 +54,18 @@ def test_three_against_one_confirm(make):
     reply = ways(["12 * 7", "12 * 7 - 4"], [80, 80], ["12 * 7 - 4"])
     answer = make(reply, strategy="crosscheck")[0].ask(QUESTION)
     assert (answer.answer, answer.verdict, answer.reason) == ("80", "confirmed", "3 of 4 independent ways agree")
+
+
+def test_the_default_strategy():
+    endpoint = Agent("any", base_url="http://127.0.0.1:1")
+    assert Agent().context.strategy == "crosscheck"
+    assert endpoint.context.strategy == Agent(mode="text").context.strategy == "single"
+
+
+def test_a_rounded_answer_does_not_join_two_that_differ(make):
+    reply = ways(["2.5", "2.46", "2.54"], [])
+    answer = make(reply, strategy="vote", samples=3)[0].ask(QUESTION)
+    assert [step.tally for step in answer.steps if step.kind == "votes"] == [{"2.5": 2, "2.54": 1}]
 
 
 def test_samples_of_one_way_confirm_nothing(make):
@@ -107,6 +119,19 @@ def test_an_unboxed_value_that_no_result_shows_is_asked_for_in_a_box(make):
 
 def test_two_close_values_stay_two(make):
     assert make("\\boxed{2.5, 2.54}")[0].ask("Which lengths fit?").answer == "2.5, 2.54"
+    assert make("\\boxed{2.5} and \\boxed{2.54}")[0].ask("Which lengths fit?").answer == "2.5, 2.54"
+
+
+def test_a_reply_with_several_results_and_no_box_is_asked_which(make):
+    agent, _ = make("<CODE>0.07, 17</CODE>", "The p-value is 0.07, with 17 degrees of freedom.", "\\boxed{0.07}")
+    answer = agent.ask("What is the p-value?")
+    assert (answer.answer, answer.steps[-2].text) == ("0.07", "The reply has no final answer. Asking for one.")
+
+
+def test_a_misused_template_is_shown_again(make):
+    agent, model = make("<CODE>loan_payment(5000, 0.06, 3)</CODE>", "I can't.")
+    agent.ask("What is the monthly payment on a loan of 5000 at 6% over 3 years?")
+    assert "Name every argument, as in loan_payment(principal=..." in model.told()
 
 
 def test_of_two_boxes_the_last_is_not_simply_taken(make):
@@ -122,6 +147,7 @@ def test_of_two_boxes_the_last_is_not_simply_taken(make):
     [
         ("Plot 252 squares.", ["<CODE>plt.plot([1, 4, 9])</CODE>", "Here are all 252. \\boxed{252}"]),
         ("Plot its growth.", ["<CODE>1.6</CODE>", "\\boxed{1.6}", "<CODE>plt.plot([1, 1.6])</CODE>", "Here."]),
+        ("Plot it.", ["<CODE>open('a.txt', 'w').write('1')</CODE>", "Done.", "<CODE>plt.plot([1])</CODE>", "Here."]),
         ("Hello!", ["Hello. I can do 2 things."]),
         ("Explain step 2.", ["It adds 3 to both sides."]),
         ("What is the interest on 5000?", ["At what rate, and is it for 1 year?"]),

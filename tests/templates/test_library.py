@@ -2,9 +2,11 @@
 
 import ast
 import datetime
+import inspect
 import itertools
 import math
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -30,7 +32,6 @@ class Library:
     """Every file in one namespace, as a long chat has them."""
 
     def __init__(self):
-        self.df = TABLE
         for source in SOURCES:
             exec(source, vars(self))
 
@@ -52,9 +53,11 @@ def test_every_docstrings_examples_pass_in_the_sandbox(docker_sandbox):
 
 
 @pytest.mark.parametrize("template", built_in(), ids=lambda template: template.name)
-def test_an_offer_is_short_and_its_call_works(template):
+def test_an_offer_is_short_and_fits_its_function_and_has_no_number_to_copy(template):
     assert template.example and len(template.offer) < 280
-    assert eval(template.example, vars(f)) is not None
+    call = ast.parse(template.example, mode="eval").body
+    inspect.signature(getattr(f, template.name)).bind(*call.args, **{each.arg: each for each in call.keywords})
+    assert not re.search(r"=\W*\d", template.example)
 
 
 def test_no_file_takes_anothers_names_or_loads_a_library_when_it_is_defined():
@@ -138,12 +141,13 @@ def test_counts_agree_with_sums_of_scipys_masses():
 
 
 def test_measures_agree_with_scipy():
-    law, terms = stats.norm(8, 2 / 6), {"mean": 8, "sd": 2, "mean_of": 36}
-    assert f.normal_chance(**terms, above=7.5, below=8.1) == pytest.approx(law.cdf(8.1) - law.cdf(7.5))
-    assert f.normal_chance(**terms, outside=(7.5, 8.1)) == pytest.approx(law.sf(8.1) + law.cdf(7.5))
-    assert f.normal_chance(**terms, between=(12, 13)) == pytest.approx(law.sf(12), rel=1e-6, abs=0)
-    assert "check the units" in repr(f.normal_chance(**terms, above=12))
-    assert f.normal_cutoff(mean=8, sd=2, sum_of=9, fraction_above=0.9) == pytest.approx(stats.norm(72, 6).isf(0.9))
+    law, terms = stats.norm(8, 2 / 6), {"mean": 8, "sd": 2, "sample_size": 36}
+    assert f.sample_mean_chance(**terms, above=7.5, below=8.1) == pytest.approx(law.cdf(8.1) - law.cdf(7.5))
+    assert f.sample_mean_chance(**terms, outside=(7.5, 8.1)) == pytest.approx(law.sf(8.1) + law.cdf(7.5))
+    assert f.sample_mean_chance(**terms, between=(12, 13)) == pytest.approx(law.sf(12), rel=1e-6, abs=0)
+    assert "check the units" in repr(f.sample_mean_chance(**terms, above=12))
+    cutoff = f.sum_percentile(mean=8, sd=2, count=9, percent_above=90)
+    assert cutoff == pytest.approx(stats.norm(72, 6).isf(0.9))
     assert f.uniform_chance(low=3, high=11, above=9) == pytest.approx(stats.uniform(3, 8).sf(9))
     assert f.exponential_chance(mean=7, above=15) == pytest.approx(stats.expon(scale=7).sf(15))
     assert f.exponential_cutoff(mean=7, fraction_above=0.1) == pytest.approx(stats.expon(scale=7).isf(0.1))
@@ -232,8 +236,9 @@ def test_units_agree_with_their_definitions(call, value):
         ("simulate_returns(0.0005, 0.012, 25, threshold=0.15)", "as total_return"),
         ("normal_chance(mean=0, sd=1)", "exactly one of: above, below"),
         ("normal_chance(mean=0, sd=1, above=2, below=-2)", "outside="),
-        ("normal_chance(mean=5, sd=2 / 60**0.5, mean_of=60, above=5)", "scaled for 60 values already"),
-        ("normal_cutoff(mean=0, sd=1, fraction_below=90)", "write 0.95"),
+        ("sample_mean_chance(mean=5, sd=2 / 60**0.5, sample_size=60, above=5)", "scaled for 60 values already"),
+        ("normal_chance(mean=0, sd=1, below=True)", "is a number"),
+        ("normal_percentile(mean=0, sd=1, percentile=0.9)", "write 95"),
         ("binomial_chance(trials=10, chance_each=30, exactly=2)", "from 0 to 1"),
         ("binomial_chance(trials=10, chance_each=0.3, k=2)", "Give exactly, at_least"),
         ("proportion_interval(successes=0.4, n=50, confidence=0.95)", "is a count"),

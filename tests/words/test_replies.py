@@ -17,7 +17,7 @@ MEANINGS = {"x": "adult tickets", "y": "child tickets"}
         "- **x**: adult tickets\n- `y`: child tickets\n```text\nx + y = 14\nx = 3y\n```",
         "$x$: adult tickets\n\\(y\\): child tickets\n\\[\\begin{cases} x + y &= 14 \\\\ x &= 3y \\end{cases}\\]",
         "x is adult tickets\ny is child tickets\nTotal: x + y = 14\nEquation 2: x = 3y\nSolving gives\ny = 99",
-        "<think>x = 1</think>x: adult tickets\ny: child tickets\nx + y = 14\nx = 3y\nx + y = 14",
+        "x: adult tickets\ny: child tickets\nx + y = 14\nx = 3y\nx + y = 14",
     ],
 )
 def test_replies_as_models_write_them(reply):

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -76,28 +76,29 @@ class LlamaModel:
         yield Piece(request.prefill)
         text, written, ended, logprobs = "", 0, False, []
         stretch = limit if request.schema else STRETCH  # A grammar would begin anew with each stretch.
-        while not ended and (more := min(stretch, limit - written, self.context_tokens - len(tokens))) > 0:
-            body = {"prompt": tokens, "n_predict": more, **_sampling(request, written)}
-            with (
-                self._slots.claim(tokens, shared, more, request.cancellation) as slot,
-                closing(
-                    self.server.stream("/completion", body | {"id_slot": slot.number}, request.cancellation)
-                ) as events,
-            ):
+        slot = None
+        with ExitStack() as claim:
+            while not ended and (more := min(stretch, limit - written, self.context_tokens - len(tokens))) > 0:
+                if not (slot and self._slots.grow(slot, len(tokens) + more)):
+                    claim.close()
+                    slot = claim.enter_context(self._slots.claim(tokens, shared, more, request.cancellation))
+                slot.tokens = list(tokens)
+                body = {"prompt": tokens, "n_predict": more, "id_slot": slot.number, **_sampling(request, written)}
                 event: dict[str, Any] = {}
-                for event in events:
-                    slot.tokens += event["tokens"]
-                    logprobs += [each["logprob"] for each in event.get("completion_probabilities", ())]
-                    if piece := event["content"] + event.get("stopping_word", ""):
-                        text += piece
-                        yield Piece(piece)
+                with closing(self.server.stream("/completion", body, request.cancellation)) as events:
+                    for event in events:
+                        slot.tokens += event["tokens"]
+                        logprobs += [each["logprob"] for each in event.get("completion_probabilities", ())]
+                        if piece := event["content"] + event.get("stopping_word", ""):
+                            text += piece
+                            yield Piece(piece)
                 if not event.get("stop"):
                     raise self.server.failure()
                 slot.size = event["tokens_cached"]
-            written += event["tokens_predicted"]
-            ended = event["stop_type"] == "eos" or (event["stop_type"] == "word" and not is_thinking(text))
-            if not ended:  # From the text, since the server holds back half a letter or half a stop string.
-                tokens = self.encode(prompt + self._template.as_text(text))
+                written += event["tokens_predicted"]
+                ended = event["stop_type"] == "eos" or (event["stop_type"] == "word" and not is_thinking(text))
+                if not ended:  # From the text, since the server holds back half a letter or half a stop string.
+                    tokens = self.encode(prompt + self._template.as_text(text))
         yield Finish(prompt_tokens, written, cut_off=not ended, logprobs=logprobs)
 
 

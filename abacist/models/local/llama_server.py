@@ -25,6 +25,10 @@ from abacist.models.local import binding
 MAX_SOCKET_PATH = 100
 # The RAM cache has been reported to mix conversations up.
 FIXED = {"ui": False, "warmup": False, "cache_ram_mib": 0, "cors_origins": "localhost", "verbosity": 1}
+TUNING = {
+    "GOMP_SPINCOUNT": "5000",  # By default a thread spins for so long that any other busy program all but stops the model.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages for the weights
+}
 NO_OPENMP = "it needs the system's OpenMP library. On Debian or Ubuntu: sudo apt install libgomp1"
 NO_AVX2 = "its build needs a processor with AVX2. Use --engine torch, or an endpoint."
 
@@ -45,6 +49,7 @@ class LlamaServer:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
+                env=TUNING | dict(os.environ),
                 start_new_session=True,  # Ctrl-C in a chat stops the reply, not the model.
             )
         self.close = weakref.finalize(self, _stop, self.process, self.folder, os.getpid())

@@ -46,8 +46,7 @@ class Slots:
         size, ticket = len(tokens) + more, object()
 
         def has_room() -> bool:
-            taken = sum(slot.size for slot in self._slots if slot not in self._idle)
-            return self._waiting[0] is ticket and bool(self._idle) and taken + size <= self._cells
+            return self._waiting[0] is ticket and bool(self._idle) and size <= self._free
 
         with self._changed:
             self._waiting.append(ticket)
@@ -59,22 +58,35 @@ class Slots:
             slot = max(self._idle, key=lambda slot: common_length(slot.tokens, tokens))
             if common_length(slot.tokens, tokens) < shared + WORTH_KEEPING:
                 slot = min(self._idle, key=lambda slot: bool(slot.tokens))
-            slot.size = size
-            for other in [each for each in self._idle if each.size and each is not slot]:
-                if sum(each.size for each in self._slots) > self._cells:
-                    self._server.call(f"/slots/{other.number}?action=erase", {})
-                    other.tokens, other.size = [], 0
+            self._resize(slot, size)
             self._idle.remove(slot)
         try:
             if common_length(slot.tokens, tokens) < shared:
                 slot.tokens = []
                 self._load_prefix(slot, tokens[:shared], cancellation)
-            slot.tokens = list(tokens)
             yield slot
         finally:
             with self._changed:
                 self._idle.append(slot)
                 self._changed.notify_all()
+
+    def grow(self, slot: Slot, size: int) -> bool:
+        """Make room in a claimed slot, if there is any. Claiming anew could lose it, and all that it has read."""
+        with self._changed:
+            if has_room := size - slot.size <= self._free:
+                self._resize(slot, size)
+            return has_room
+
+    @property
+    def _free(self) -> int:
+        return self._cells - sum(slot.size for slot in self._slots if slot not in self._idle)
+
+    def _resize(self, slot: Slot, size: int) -> None:
+        slot.size = size
+        for other in [each for each in self._idle if each.size and each is not slot]:
+            if sum(each.size for each in self._slots) > self._cells:
+                self._server.call(f"/slots/{other.number}?action=erase", {})
+                other.tokens, other.size = [], 0
 
     def _wait(self, ready: Callable[[], bool], cancellation: Cancellation) -> None:
         while not self._changed.wait_for(ready, timeout=0.1):

@@ -17,7 +17,8 @@ CHATML = (
 )
 MIN_ROOM = 16
 TOP_K, TOP_P = 40, 0.95
-_OVERRIDE = "/system_override"
+# Some templates tell the model the date. Today's would spoil caches, and make runs unrepeatable.
+DATE = datetime(2025, 7, 8)
 
 
 class Vocabulary(Protocol):
@@ -36,7 +37,7 @@ class ChatTemplate:
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        environment.globals.update(raise_exception=_refuse, strftime_now=datetime.now().strftime)
+        environment.globals.update(raise_exception=_refuse, strftime_now=DATE.strftime)
         # The generation tag only marks what to train on, so a block that does nothing can stand in for it.
         plain = re.sub(r"(\{%-?\s*(?:end)?)generation(\s*-?%\})", r"\1with\2", self._source)
         try:
@@ -56,8 +57,6 @@ class ChatTemplate:
 
     def _render(self, messages: Sequence[Message], reply: bool) -> str:
         turns = [{"role": message.role, "content": self.as_text(message.content)} for message in messages]
-        if _OVERRIDE in self._source and turns[0]["role"] == "system":
-            turns[0]["content"] += f" {_OVERRIDE}"  # Or SmolLM3 adds today's date, which spoils caches and repeats.
         try:
             return self._template.render(messages=turns, add_generation_prompt=reply, **self._values)
         except jinja2.TemplateError as error:

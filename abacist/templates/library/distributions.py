@@ -4,78 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from abacist.templates.library._common import _fraction, _is_round, _need, _one_of, _percent, _positive, _said, _whole
-
-_Pair = tuple[float, float]
-
-
-def normal_chance(
-    *,
-    mean: float,
-    sd: float,
-    above: float | None = None,
-    below: float | None = None,
-    between: _Pair | None = None,
-    outside: _Pair | None = None,
-    mean_of: int | None = None,
-    sum_of: int | None = None,
-) -> float:
-    """A normal probability. Or below=, between=(a, b). mean and sd are for ONE value: for the mean or the sum of n
-    values, add mean_of=n or sum_of=n.
-
-    Example: normal_chance(mean=70, sd=9, above=75)
-    Words: standard deviation, deviation, variance, volatility, sd, σ, normal, n(, n\\\\left, 标准差, 正态, 方差, 波动率
-        + mean, average, expected, μ, n(, n\\\\left, standard normal, 均值, 平均, 期望
-        + probability, chance, likel, what percent, what proportion, what fraction, percentage of, p(, 概率, 可能性,
-        比例 + <number>
-    Unless: p value, confidence, hypothes, binomial, poisson, exponential, uniform, chebyshev, monte carlo, simulat,
-        lognormal, percentile, column, 置信, 模拟
-
-    >>> normal_chance(mean=0.0005, sd=0.012, sum_of=252, above=0.15)
-    0.449870649344 (the chance that the sum of 252 values is above 0.15; it has mean 0.126 and sd 0.190494)
-    """
-    mean, sd, what = _combined(mean, sd, mean_of, sum_of)
-    chance, event = _between(
-        lambda x: math.erfc((mean - x) / sd / math.sqrt(2)) / 2,
-        lambda x: math.erfc((x - mean) / sd / math.sqrt(2)) / 2,
-        above=above,
-        below=below,
-        between=between,
-        outside=outside,
-    )
-    bounds = between or outside or [above if below is None else below]
-    distance = min(abs((bound or 0) - mean) for bound in bounds) / sd
-    doubt = f". That is {distance:.0f} sd away: check the units, and whether it is a sum or a mean" * (distance > 6)
-    return _said(chance, f"the chance that {what} is {event}; it has mean {mean:g} and sd {sd:g}{doubt}")
-
-
-def normal_cutoff(
-    *,
-    mean: float,
-    sd: float,
-    fraction_below: float | None = None,
-    fraction_above: float | None = None,
-    mean_of: int | None = None,
-    sum_of: int | None = None,
-) -> float:
-    """A normal percentile. Or fraction_above=. mean and sd are for ONE value: for the mean or the sum of n values, add
-    mean_of=n or sum_of=n.
-
-    Example: normal_cutoff(mean=70, sd=9, fraction_below=0.85)
-    Words: standard deviation, variance, normal, n(, 标准差, 正态 + mean, average, n(, 均值, 平均
-        + percentile, quartile, top, bottom, highest, lowest, middle, cutoff, percent of, % of, iqr, 分位, 前 + <number>
-    Unless: p value, confidence, hypothes, binomial, poisson, exponential, uniform, what percent, probability, column,
-        outlier, simulat, 置信
-
-    >>> round(normal_cutoff(mean=100, sd=15, fraction_above=0.025), 2)
-    129.4
-    """
-    import statistics
-
-    mean, sd, what = _combined(mean, sd, mean_of, sum_of)
-    part = _fraction_below(fraction_below, fraction_above)
-    value = statistics.NormalDist(mean, sd).inv_cdf(part)
-    return _said(value, f"{what} is below this {_percent(part)} of the time, and above it {_percent(1 - part)}")
+from abacist.templates.library._bounds import _between, _Pair
+from abacist.templates.library._common import _fraction, _need, _one_of, _percent, _positive, _said, _whole
 
 
 def exponential_chance(
@@ -83,7 +13,7 @@ def exponential_chance(
 ) -> float:
     """An exponential probability, as of a wait. Or below=, between=(a, b). mean is 1 / rate, in the bound's unit.
 
-    Example: exponential_chance(mean=9, above=4)
+    Example: exponential_chance(mean=..., above=...)
     Words: exponentially distributed, exponential distribution, exp(, 指数分布 + probability, chance, percent, 概率
         + <number>
     Unless: percentile, sample mean
@@ -107,7 +37,7 @@ def exponential_cutoff(
 ) -> float:
     """An exponential percentile. Or fraction_above=. mean is 1 / rate.
 
-    Example: exponential_cutoff(mean=9, fraction_below=0.85)
+    Example: exponential_cutoff(mean=..., fraction_below=...)
     Words: exponentially distributed, exponential distribution, 指数分布
         + percentile, median, quartile, percent of, % of, half of, 分位, 中位 + <number>
     Unless: probability
@@ -127,7 +57,7 @@ def uniform_chance(
 ) -> float:
     """A continuous uniform probability. Or below=, between=(a, b).
 
-    Example: uniform_chance(low=3, high=19, above=7)
+    Example: uniform_chance(low=..., high=..., above=...)
     Words: uniformly distributed, uniform distribution, 均匀分布 + probability, chance, 概率 + <number>
     Unless: sample, average, sum, independent, discrete, two, percentile, simulat
 
@@ -147,7 +77,7 @@ def binomial_chance(*, trials: float, chance_each: float, **count: float) -> flo
     """The chance of a count in independent trials. Or exactly=, at_most=, more_than=, fewer_than=. chance_each is for
     the outcome that is counted.
 
-    Example: binomial_chance(trials=9, chance_each=0.35, at_least=4)
+    Example: binomial_chance(trials=..., chance_each=..., at_least=...)
     Words: binomial, 二项分布 + probability, chance, 概率 + <number>
     Words: probability, chance, 概率 + %, percent, probability of 0, probability 0, probability is 0, coin, guess,
         命中率 + exactly, at least, at most, more than, fewer than, less than, or more, or fewer, or less, none,
@@ -173,7 +103,7 @@ def poisson_chance(*, mean_count: float, **count: float) -> float:
     """The chance of a count of events. Or exactly=, at_most=, more_than=, fewer_than=. mean_count is for the whole
     period asked about.
 
-    Example: poisson_chance(mean_count=3.5, at_least=4)
+    Example: poisson_chance(mean_count=..., at_least=...)
     Words: poisson, 泊松 + probability, chance, p(, p\\\\left, 概率 + <number>
     Words: average, rate of, 平均 + per hour, per minute, per day, per week, per month, per year, per page, an hour,
         a day, every, 每 + arriv, call, accident, customer, error, typo, email, visit, occur, defect, 次
@@ -194,7 +124,7 @@ def poisson_chance(*, mean_count: float, **count: float) -> float:
 def hypergeometric_chance(*, population: float, marked: float, drawn: float, **count: float) -> float:
     """The chance of a count of marked items, drawn without replacement. Or exactly=, at_most=, more_than=, fewer_than=.
 
-    Example: hypergeometric_chance(population=30, marked=9, drawn=7, at_least=4)
+    Example: hypergeometric_chance(population=..., marked=..., drawn=..., at_least=...)
     Words: hypergeometric, without replacement, committee, 不放回, 超几何 + probability, chance, 概率 + <number>
         + exactly, at least, at most, more than, fewer than, none, hypergeometric, 恰, 至少, 至多
     Unless: poker, given that
@@ -215,7 +145,7 @@ def hypergeometric_chance(*, population: float, marked: float, drawn: float, **c
 def geometric_chance(*, chance_each: float, **count: float) -> float:
     """The chance that the first success takes a number of trials, itself included. Or at_most=, at_least=, more_than=.
 
-    Example: geometric_chance(chance_each=0.35, exactly=4)
+    Example: geometric_chance(chance_each=..., exactly=...)
     Words: geometric distribution, until, first success, 几何分布 + probability, chance, 概率
         + %, percent, probability of 0, probability 0, probability is 0
     Unless: exponential, normal, poisson, without replacement, hypergeometric, 超几何
@@ -229,39 +159,11 @@ def geometric_chance(*, chance_each: float, **count: float) -> float:
     return _said(chance, f"the chance of {event}, of the trials up to and with the first success")
 
 
-def _combined(mean: float, sd: float, mean_of: int | None, sum_of: int | None) -> tuple[float, float, str]:
-    _positive(sd=sd)
-    if mean_of is None and sum_of is None:
-        return float(mean), float(sd), "one value"
-    name, count = _one_of(mean_of=mean_of, sum_of=sum_of), mean_of or sum_of or 0
-    _positive(**{name: count})
-    _whole(**{name: count})
-    was_scaled = not _is_round(sd) and _is_round(sd * count ** (-0.5 if name == "sum_of" else 0.5))
-    _need(not was_scaled, f"sd seems scaled for {count} values already. Leave out {name}, and scale both yourself.")
-    if name == "sum_of":
-        return float(mean * count), sd * math.sqrt(count), f"the sum of {count:g} values"
-    return float(mean), sd / math.sqrt(count), f"the mean of {count:g} values"
-
-
 def _fraction_below(fraction_below: float | None, fraction_above: float | None) -> float:
     name = _one_of(fraction_below=fraction_below, fraction_above=fraction_above)
     part = float(fraction_below or fraction_above or 0)
     _need(0 < part < 1, f"{name} is a decimal between 0 and 1, and is {part:g}. For 95%, write 0.95.")
     return part if name == "fraction_below" else 1 - part
-
-
-def _between(lower: Callable[[float], float], upper: Callable[[float], float], **bounds: object) -> tuple[float, str]:
-    """Each tail has its own function, since 1 minus the other would lose a small one."""
-    if bounds["above"] is not None and bounds["below"] is not None:
-        bounds |= {"between": (bounds["above"], bounds["below"]), "above": None, "below": None}
-    name = _one_of(**bounds)
-    bound: Any = bounds[name]
-    if name in ("above", "below"):
-        return (upper if name == "above" else lower)(float(bound)), f"{name} {float(bound):g}"
-    low, high = map(float, bound)
-    _need(low < high, "Give the lower bound first. For both tails, use outside=(a, b).")
-    inside = upper(low) - upper(high) if lower(low) > 0.5 else lower(high) - lower(low)
-    return inside if name == "between" else lower(low) + upper(high), f"{name} {low:g} and {high:g}"
 
 
 def _counted(

@@ -20,7 +20,7 @@ def mean_interval(
 ) -> _Figures:
     """A confidence interval for a mean. Use population_sd= if that is known. For raw values, give data=[...] instead.
 
-    Example: mean_interval(mean=70, sample_sd=9, n=35, confidence=0.99)
+    Example: mean_interval(mean=..., sample_sd=..., n=..., confidence=...)
     Words: confidence interval, margin of error, error bound, 置信区间 + mean, average, μ, \\\\mu, 均值, 平均 + <number>
     Unless: proportion, difference, how many, how large, sample size needed, sample size required, for the variance,
         slope, 样本量
@@ -35,7 +35,7 @@ def mean_interval(
 def proportion_interval(*, successes: float, n: int, confidence: float) -> _Figures:
     """A confidence interval for a proportion, by the normal approximation. successes is a count.
 
-    Example: proportion_interval(successes=70, n=350, confidence=0.99)
+    Example: proportion_interval(successes=..., n=..., confidence=...)
     Words: confidence interval, margin of error, error bound, 置信区间 + proportion, percent of, percentage, poll,
         out of, 比例, 率 + <number>
     Unless: standard deviation, difference, how many, how large, sample size needed, plus four, 样本量, 标准差
@@ -50,7 +50,7 @@ def proportion_interval(*, successes: float, n: int, confidence: float) -> _Figu
 def sample_size_for_mean(*, sd: float, margin: float, confidence: float) -> float:
     """The sample needed to estimate a mean to within a margin, which is in the unit of sd.
 
-    Example: sample_size_for_mean(sd=9, margin=1.5, confidence=0.99)
+    Example: sample_size_for_mean(sd=..., margin=..., confidence=...)
     Words: how many, how large, what sample size, minimum sample, sample size needed, sample size required, 样本量
         + confiden, 置信 + standard deviation, variance, σ, \\\\sigma, 标准差 + within, margin, error, 误差
 
@@ -64,7 +64,7 @@ def sample_size_for_mean(*, sd: float, margin: float, confidence: float) -> floa
 def sample_size_for_proportion(*, margin: float, confidence: float, proportion: float = 0.5) -> float:
     """The sample needed to estimate a proportion. Add proportion= only if an estimate of it is given.
 
-    Example: sample_size_for_proportion(margin=0.02, confidence=0.99)
+    Example: sample_size_for_proportion(margin=..., confidence=...)
     Words: how many, how large, what sample size, minimum sample, minimum number, sample size needed,
         sample size required, 样本量 + confiden, 置信 + proportion, percent, poll, %, 比例 + within, margin, error, 误差
     Unless: standard deviation, variance, σ, \\sigma, 标准差
@@ -90,7 +90,7 @@ def mean_test(
     """A test of one mean. Use population_sd= if that is known, or data=[...] for raw values or paired differences.
     alternative is "less", "greater" or "different".
 
-    Example: mean_test(claimed_mean=70, mean=73, sample_sd=9, n=35, alternative="greater")
+    Example: mean_test(claimed_mean=..., mean=..., sample_sd=..., n=..., alternative=...)
     Words: p value, test statistic, hypothesis test, test the claim, t test, z test, significance, 假设检验, p值, t检验
         + mean, average, μ, \\\\mu, paired, 均值, 平均 + <number>
     Unless: proportion, chi, anova, correlation, regression, shapiro, normality, two sample, independent, variation,
@@ -109,7 +109,7 @@ def two_means_test(
     """A test of two independent means. alternative says that the first is "less", "greater" or "different". Add
     method="pooled" for equal variances, or "z" for known ones.
 
-    Example: two_means_test(means=(70, 73), sds=(9, 7), ns=(35, 30), alternative="different")
+    Example: two_means_test(means=(..., ...), sds=(..., ...), ns=(..., ...), alternative=...)
     Words: p value, test statistic, hypothesis test, test the claim, t test, significance, 假设检验, p值
         + two, independent, difference, differ, both, 两 + mean, average, 均值, 平均 + standard deviation, 标准差
         + <number>
@@ -133,7 +133,7 @@ def two_means_test(
 def proportion_test(*, claimed_proportion: float, successes: float, n: int, alternative: str) -> _Figures:
     """A z test of one proportion. successes is a count. alternative is "less", "greater" or "different".
 
-    Example: proportion_test(claimed_proportion=0.25, successes=70, n=350, alternative="less")
+    Example: proportion_test(claimed_proportion=..., successes=..., n=..., alternative=...)
     Words: p value, test statistic, hypothesis test, test the claim, z test, 假设检验, p值
         + proportion, percent, rate, %, 比例, 率 + <number>
     Unless: standard deviation, mean, average, chi, anova, correlation, regression, goodness, independen,
@@ -150,7 +150,7 @@ def proportion_test(*, claimed_proportion: float, successes: float, n: int, alte
 def two_proportions_test(*, successes: Sequence[float], ns: Sequence[int], alternative: str) -> _Figures:
     """A pooled z test of two proportions. alternative says that the first is "less", "greater" or "different".
 
-    Example: two_proportions_test(successes=(70, 45), ns=(350, 300), alternative="different")
+    Example: two_proportions_test(successes=(..., ...), ns=(..., ...), alternative=...)
     Words: p value, test statistic, hypothesis test, test the claim, z test, significan, 假设检验, p值
         + proportions, two proportion, difference in the proportion, difference in proportion, a/b, conversion rate,
         percentages, 转化率 + <number>
@@ -167,7 +167,7 @@ def two_proportions_test(*, successes: Sequence[float], ns: Sequence[int], alter
 def variance_test(*, claimed_sd: float, sample_sd: float, n: int, alternative: str) -> _Figures:
     """A chi-square test of one variance. Both are standard deviations. alternative is "less", "greater" or "different".
 
-    Example: variance_test(claimed_sd=7, sample_sd=9, n=35, alternative="greater")
+    Example: variance_test(claimed_sd=..., sample_sd=..., n=..., alternative=...)
     Words: p value, test statistic, hypothesis test, test the claim, 假设检验
         + variance, variation, variability, consisten, standard deviation is less, standard deviation is more,
         standard deviation is greater, 方差 + <number>
@@ -183,7 +183,7 @@ def variance_test(*, claimed_sd: float, sample_sd: float, n: int, alternative: s
 def goodness_of_fit_test(*, observed: Sequence[float], expected: Sequence[float]) -> _Figures:
     """A chi-square test of counts against expected counts, shares or ratios.
 
-    Example: goodness_of_fit_test(observed=[70, 45, 35], expected=[0.5, 0.3, 0.2])
+    Example: goodness_of_fit_test(observed=[...], expected=[...])
     Words: goodness of fit, 拟合优度 + <number>
     Words: chi, χ, 卡方 + expected, fair, equal frequenc, uniform, ratio, fit + <number>
 
@@ -199,7 +199,7 @@ def goodness_of_fit_test(*, observed: Sequence[float], expected: Sequence[float]
 def independence_test(*, counts: Sequence[Sequence[float]]) -> _Figures:
     """A chi-square test of independence or homogeneity, with no continuity correction. Leave out the totals.
 
-    Example: independence_test(counts=[[70, 45, 35], [30, 55, 20]])
+    Example: independence_test(counts=[[...], [...]])
     Words: test of independence, test for independence, test for homogeneity, test of homogeneity, 独立性检验 + <number>
     Words: chi, χ, 卡方 + independen, contingency, associat, homogene + <number>
     Unless: column
@@ -221,7 +221,7 @@ def independence_test(*, counts: Sequence[Sequence[float]]) -> _Figures:
 def anova_test(*, groups: Sequence[Iterable[float]]) -> _Figures:
     """One-way analysis of variance.
 
-    Example: anova_test(groups=[[7, 9, 8], [4, 6, 5, 7], [9, 12]])
+    Example: anova_test(groups=[[...], [...]])
     Words: anova, analysis of variance, 方差分析 + <number>
     Unless: two way
 

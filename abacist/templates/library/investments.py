@@ -12,7 +12,7 @@ def irr_percent(
 ) -> float | list[float]:
     """The internal rate of return, in percent. There is one receipt for each later period, in order.
 
-    Example: irr_percent(cost_now=700, receipts=[200, 300, 450])
+    Example: irr_percent(cost_now=..., receipts=[...])
     Words: irr, internal rate, npv ... zero, net present value ... zero, 内部收益率 + <number>
     Unless: xirr, modified, mirr
 
@@ -38,7 +38,7 @@ def net_present_value(
 ) -> float:
     """The net present value. There is one receipt for each later period, in order. cost_now may be 0.
 
-    Example: net_present_value(cost_now=700, receipts=[200, 300, 450], rate=0.03)
+    Example: net_present_value(cost_now=..., receipts=[...], rate=...)
     Words: npv, net present, 净现值 + <number>
     Words: present value, worth today, 现值 + cash flows, inflows, 现金流 + <number>
     Unless: npv ... zero, net present value ... zero
@@ -55,7 +55,7 @@ def net_present_value(
 def xirr_percent(*, paid: Mapping[str, float], received: Mapping[str, float]) -> float:
     """The yearly return, in percent, of amounts on given dates. A final value counts as received.
 
-    Example: xirr_percent(paid={"2019-02-01": 700, "2019-09-15": 200}, received={"2021-03-31": 1100})
+    Example: xirr_percent(paid={"YYYY-MM-DD": ...}, received={"YYYY-MM-DD": ...})
     Words: xirr + <number>
     Words: irr, internal rate, annualized return, annualised return, money weighted, 内部收益率, 年化收益率
         + jan, january, feb, february, march, april, june, july, august, september, october, november, december, 月,
@@ -80,7 +80,7 @@ def price_of_bond(
 ) -> float:
     """A bond's price. Both rates are yearly, and years are those left to maturity.
 
-    Example: price_of_bond(face_value=100, coupon_rate=0.03, yield_rate=0.045, years=9, coupons_per_year=2)
+    Example: price_of_bond(face_value=..., coupon_rate=..., yield_rate=..., years=..., coupons_per_year=...)
     Words: bond, 债券 + coupon, 票面 + price, value of, worth, sell for, pay for, 价格, 价值 + yield, ytm, market,
         discount rate, required, 收益率, 市场利率 + %, percent, per cent
     Unless: is the yield, is its yield, is the ytm, is its ytm, find the yield, calculate the yield, 到期收益率是
@@ -98,7 +98,7 @@ def find_yield_percent(
 ) -> float:
     """A bond's yield to maturity, in percent a year.
 
-    Example: find_yield_percent(price=93, face_value=100, coupon_rate=0.03, years=9, coupons_per_year=2)
+    Example: find_yield_percent(price=..., face_value=..., coupon_rate=..., years=..., coupons_per_year=...)
     Words: bond, 债券 + yield to maturity, ytm, 到期收益率 + price, sell, trad, bought, buy, cost, purchas, 价
         + <number>
     Unless: is the price, is its price, find the price, calculate the price, current yield, 价格是多少
@@ -117,7 +117,7 @@ def find_yield_percent(
 def duration_of_bond(*, coupon_rate: float, yield_rate: float, years: float, coupons_per_year: int) -> float:
     """A bond's Macaulay duration in years. The modified duration is printed with it.
 
-    Example: duration_of_bond(coupon_rate=0.03, yield_rate=0.045, years=9, coupons_per_year=2)
+    Example: duration_of_bond(coupon_rate=..., yield_rate=..., years=..., coupons_per_year=...)
     Words: bond, 债券 + duration, 久期 + coupon, 票面 + <number>
 
     >>> round(duration_of_bond(coupon_rate=0.1, yield_rate=0.1, years=3, coupons_per_year=1), 4)
@@ -141,7 +141,7 @@ def value_from_dividends(
 ) -> float:
     """A share's value. Use next_dividend= if next year's is given. For a first stage, add early_growth, early_years.
 
-    Example: value_from_dividends(current_dividend=3, required_return=0.09, growth=0.02)
+    Example: value_from_dividends(current_dividend=..., required_return=..., growth=...)
     Words: dividend, 股利, 股息 + grow, 增长 + required, discount rate, cost of equity, 必要, 要求 + %, percent,
         per cent + value of, fair value, intrinsic, worth, is the price, price of, should, 价值
     Unless: be the dividend growth, is the growth, is the dividend growth, is the required
@@ -168,7 +168,7 @@ def black_scholes(
 ) -> float:
     """The price of a European "call" or "put".
 
-    Example: black_scholes(kind="call", spot=70, strike=75, years=9 / 12, rate=0.03, volatility=0.25)
+    Example: black_scholes(kind=..., spot=..., strike=..., years=..., rate=..., volatility=...)
     Words: call, put, option, 期权 + strike, exercise price, 行权价, 执行价 + volatil, black scholes, 波动率
     Unless: american, binomial, implied
 

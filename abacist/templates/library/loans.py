@@ -11,7 +11,7 @@ def loan_payment(
 ) -> float:
     """The equal payment that repays a loan. The principal is what is borrowed, after any down payment.
 
-    Example: loan_payment(principal=8000, annual_rate=0.07, years=3, payments_per_year=12)
+    Example: loan_payment(principal=..., annual_rate=..., years=..., payments_per_year=...)
     Words: loan, mortgage, borrow, lend, financed, financing, finances, amorti, 贷款, 房贷, 借款
         + payment, repayment, instal, each month, per month, a month, 月供, 还款, 每月
         + apr, interest, annual, a year, per year, per annum, yearly, compound, fixed, mortgage, 利率, % over, % for,
@@ -32,7 +32,7 @@ def loan_payment(
 def loan_interest(principal: float, annual_rate: float, years: float, payments_per_year: int = 12) -> float:
     """All the interest paid on a loan that is repaid in equal payments.
 
-    Example: loan_interest(principal=8000, annual_rate=0.07, years=3, payments_per_year=12)
+    Example: loan_interest(principal=..., annual_rate=..., years=..., payments_per_year=...)
     Words: loan, mortgage, borrow, lend, financed, financing, amorti, 贷款, 房贷
         + total interest, much interest, interest in total, interest in all, interest paid, total cost, cost of financ,
         does the interest, payments exceed, 总利息, 利息总, 多少利息
@@ -51,7 +51,7 @@ def loan_balance(
 ) -> float:
     """What is still owed on a loan after some of its equal payments.
 
-    Example: loan_balance(principal=8000, annual_rate=0.07, full_term_years=3, payments_made=2 * 12)
+    Example: loan_balance(principal=..., annual_rate=..., full_term_years=..., payments_made=...)
     Words: loan, mortgage, borrow, lend, financed, amorti, 贷款, 房贷
         + balance ... after, remaining balance, is the balance, still owe, outstanding, left to pay, remain, payoff,
         剩余, 还欠 + payment, repa, instal, mortgage, amorti, 还款, 月供 + %, percent, per cent
@@ -71,7 +71,7 @@ def loan_balance(
 def payments_to_repay(principal: float, annual_rate: float, payment: float, payments_per_year: int = 12) -> int:
     """How many payments of a given size clear a debt with interest.
 
-    Example: payments_to_repay(principal=8000, annual_rate=0.07, payment=250, payments_per_year=12)
+    Example: payments_to_repay(principal=..., annual_rate=..., payment=..., payments_per_year=...)
     Words: loan, mortgage, borrow, debt, credit card, owe, 贷款, 欠款
         + how many months, how many payments, how many years, how long, number of payments, 多少个月, 多久
         + apr, interest, annual, a year, 利率 + pay, pays, payment, paying, repa, 还 + %, percent, per cent
@@ -90,7 +90,7 @@ def payments_to_repay(principal: float, annual_rate: float, payment: float, paym
 def find_apr_percent(*, principal: float, payment: float, years: float, payments_per_year: int = 12) -> float:
     """The yearly rate (APR) at which equal payments repay an amount.
 
-    Example: find_apr_percent(principal=8000, payment=250, years=3, payments_per_year=12)
+    Example: find_apr_percent(principal=..., payment=..., years=..., payments_per_year=...)
     Words: loan, mortgage, borrow, lend, financed, annuity, 贷款 + payments, instal, a month, per month, 月供, 每月
         + what interest rate, what annual, what rate, what apr, is the interest rate, is the apr, is the annual,
         find the interest rate, find the apr, implied, 利率是多少

@@ -11,7 +11,7 @@ _Rows = Sequence[Sequence[float]]
 def determinant(rows: _Rows) -> Any:
     """The exact determinant of a matrix.
 
-    Example: determinant([[7, 3], [4, 9]])
+    Example: determinant([[...], [...]])
     Words: determinant, det, 行列式 + [, matrix, rows, 矩阵
 
     >>> determinant([[123456789, 2], [3, 987654321]]), determinant([[0.5, 1], [0.1, 3]])
@@ -23,7 +23,7 @@ def determinant(rows: _Rows) -> Any:
 def eigenvalues(rows: _Rows) -> list[complex]:
     """The eigenvalues of a matrix, largest first.
 
-    Example: eigenvalues([[7, 3], [4, 9]])
+    Example: eigenvalues([[...], [...]])
     Words: eigenvalue, spectral radius, 特征值 + [, matrix, rows, 矩阵 + <number>
     Unless: eigenvector, 特征向量
 
@@ -39,7 +39,7 @@ def eigenvalues(rows: _Rows) -> list[complex]:
 def eigenvectors(rows: _Rows) -> list[dict[str, Any]]:
     """Each eigenvalue of a matrix, with its eigenvectors.
 
-    Example: eigenvectors([[7, 3], [4, 9]])
+    Example: eigenvectors([[...], [...]])
     Words: eigenvector, eigenspace, eigendecomp, diagonali, 特征向量, 对角化 + [, matrix, rows, 矩阵 + <number>
 
     >>> eigenvectors([[2, 1], [1, 2]])
@@ -64,7 +64,7 @@ def eigenvectors(rows: _Rows) -> list[dict[str, Any]]:
 def singular_values(rows: _Rows) -> list[float]:
     """The singular values of a matrix, largest first.
 
-    Example: singular_values([[7, 3], [4, 9]])
+    Example: singular_values([[...], [...]])
     Words: singular value, svd, spectral norm, condition number, 奇异值 + <number>
 
     >>> [round(each, 6) for each in singular_values([[3, 0], [4, 5]])]
@@ -78,7 +78,7 @@ def singular_values(rows: _Rows) -> list[float]:
 def decompose(rows: _Rows, method: str) -> dict[str, list[list[float]]]:
     """The factors of a matrix, by name. The method is "lu", "qr", "cholesky" or "svd".
 
-    Example: decompose([[7, 3], [4, 9]], method="qr")
+    Example: decompose([[...], [...]], method=...)
     Words: lu, qr, cholesky, svd, singular value decomp + [, matrix, rows, 矩阵 + <number>
 
     >>> decompose([[4, 2], [2, 10]], "cholesky"), decompose([[2, 1], [6, 8]], "LU")

@@ -24,7 +24,7 @@ class _Line(tuple[float, float]):
 def fit_line(points: _Points = None, *, x: _Values = None, y: _Values = None) -> tuple[float, float]:
     """The least-squares line that predicts y from x. It has .slope, .intercept and .r_squared.
 
-    Example: fit_line(x=[1, 2, 4], y=[7, 9, 16])
+    Example: fit_line(x=[...], y=[...])
     Words: regress, least squares, best fit, trend line, trendline, fit a line, fit a straight, 回归
         + (, [, :, points, data, pairs, values, column, on, against, 对, 数据
     Unless: logistic, multiple, quadratic, cubic, polynomial, exponential, train, ŷ, y hat, which of, 多元
@@ -44,7 +44,7 @@ def fit_line(points: _Points = None, *, x: _Values = None, y: _Values = None) ->
 def correlation(points: _Points = None, *, x: _Values = None, y: _Values = None) -> float:
     """Pearson's correlation coefficient.
 
-    Example: correlation(x=[1, 2, 4], y=[7, 9, 16])
+    Example: correlation(x=[...], y=[...])
     Words: correlation, 相关系数 + <numbers>
     Unless: portfolio, spearman, kendall, which of, 组合
 
@@ -62,7 +62,7 @@ def fit_polynomial(
 ) -> dict[str, float]:
     """The coefficients of the least-squares polynomial, by term.
 
-    Example: fit_polynomial(x=[1, 2, 4, 5], y=[7, 9, 16, 24], degree=2)
+    Example: fit_polynomial(x=[...], y=[...], degree=...)
     Words: regression, least squares, fit + quadratic, cubic, parabola, polynomial + points, data, pairs, values
 
     >>> {term: round(value, 6) for term, value in fit_polynomial([(0, 1), (1, 4), (2, 11), (3, 22)], 2).items()}

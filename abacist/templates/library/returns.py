@@ -14,7 +14,7 @@ _Series = Iterable[float] | None
 def measure_volatility(*, periods_per_year: float, returns: _Series = None, prices: _Series = None) -> float:
     """Annualized volatility. Or prices=. periods_per_year is 252 for days, 52 for weeks and 12 for months.
 
-    Example: measure_volatility(returns=df["Return"], periods_per_year=252)
+    Example: measure_volatility(returns=df[...], periods_per_year=...)
     Words: volatil, 波动率 + annuali, annual vol, yearly vol, 年化
     Unless: probability, chance, option, strike, simulat, 概率
 
@@ -29,7 +29,7 @@ def measure_volatility(*, periods_per_year: float, returns: _Series = None, pric
 def measure_annual_return(*, periods_per_year: float, returns: _Series = None, prices: _Series = None) -> float:
     """The compound yearly return (CAGR) of a series. Or prices=. periods_per_year is 252 for days, 12 for months.
 
-    Example: measure_annual_return(returns=df["Return"], periods_per_year=252)
+    Example: measure_annual_return(returns=df[...], periods_per_year=...)
     Words: annualized return, annualised return, cagr, compound annual, 年化收益, 年化回报
         + daily, monthly, weekly, returns, prices, column, series, data, file, table, 日, 月, 列, 表
     Unless: probability, chance, 概率
@@ -48,7 +48,7 @@ def measure_sharpe(
 ) -> float:
     """The Sharpe ratio of a series. Or prices=. periods_per_year is 252 for days and 12 for months.
 
-    Example: measure_sharpe(returns=df["Return"], periods_per_year=252, annual_risk_free=0)
+    Example: measure_sharpe(returns=df[...], periods_per_year=..., annual_risk_free=...)
     Words: sharpe$, 夏普
     Unless: expected return, standard deviation of, standard deviation is, volatility of 1, volatility of 2
 
@@ -65,7 +65,7 @@ def measure_sharpe(
 def measure_beta(*, asset_returns: Iterable[float], market_returns: Iterable[float]) -> dict[str, float]:
     """The beta, alpha and R² of an asset's returns on the market's. From prices, use column.pct_change().
 
-    Example: measure_beta(asset_returns=df["Return"], market_returns=df["Market"])
+    Example: measure_beta(asset_returns=df[...], market_returns=df[...])
     Words: beta, 贝塔, β + market, index, benchmark, s&p, spy, against, returns, 市场, 指数, 基准, 收益
     Unless: beta of 0, beta of 1, beta of 2, beta is 0, beta is 1, beta is 2, beta =, beta distribution, beta function
 
@@ -83,7 +83,7 @@ def measure_beta(*, asset_returns: Iterable[float], market_returns: Iterable[flo
 def measure_drawdown(*, returns: _Series = None, prices: _Series = None) -> float:
     """The maximum drawdown, from a peak to a later low. Or prices=.
 
-    Example: measure_drawdown(returns=df["Return"])
+    Example: measure_drawdown(returns=df[...])
     Words: drawdown, 回撤
 
     >>> round(measure_drawdown(returns=[-0.5, 0.2, -0.5]), 6)
@@ -97,7 +97,7 @@ def measure_drawdown(*, returns: _Series = None, prices: _Series = None) -> floa
 def compound_returns(*, returns: Any = None, prices: Any = None) -> Any:
     """The cumulative return after each period, as a Series to plot; .iloc[-1] is the total. Or prices=.
 
-    Example: compound_returns(returns=df["Return"])
+    Example: compound_returns(returns=df[...])
     Words: cumulative return, 累计收益, 累积收益, 累计回报
     Unless: probability, chance, 概率
 
@@ -117,7 +117,7 @@ def compound_returns(*, returns: Any = None, prices: Any = None) -> Any:
 def measure_value_at_risk(*, confidence: float, returns: _Series = None, prices: _Series = None) -> float:
     """One period's historical value at risk, as a positive fraction. Or prices=.
 
-    Example: measure_value_at_risk(returns=df["Return"], confidence=0.99)
+    Example: measure_value_at_risk(returns=df[...], confidence=...)
     Words: value at risk, 风险价值, 在险价值 + histor, returns, prices, column, data, file, 历史, 收益
     Unless: normal, parametric, standard deviation, 正态
 
@@ -134,7 +134,7 @@ def measure_value_at_risk(*, confidence: float, returns: _Series = None, prices:
 def measure_portfolio_sd(*, weights: Sequence[float], sds: Sequence[float], correlation: Any) -> float:
     """A portfolio's standard deviation, in the unit of sds. For over two assets, correlation is a matrix.
 
-    Example: measure_portfolio_sd(weights=[0.35, 0.65], sds=[0.09, 0.25], correlation=0.15)
+    Example: measure_portfolio_sd(weights=[...], sds=[...], correlation=...)
     Words: portfolio, 组合 + correlation, 相关系数 + standard deviation, volatil, variance, risk, 标准差, 波动, 方差
         + <number>
 

@@ -9,7 +9,7 @@ from abacist.templates.library._interest import _annuity, _each, _per_period, _p
 def grow_with_interest(*, principal: float, annual_rate: float, years: float, compounds_per_year: float | str) -> float:
     """What one sum grows to, with no more paid in. compounds_per_year may be "continuous".
 
-    Example: grow_with_interest(principal=700, annual_rate=0.03, years=9, compounds_per_year=4)
+    Example: grow_with_interest(principal=..., annual_rate=..., years=..., compounds_per_year=...)
     Words: compound, 复利 + worth, value, balance, amount, how much, grow, 多少 + %, percent, per cent
     Unless: <regular amount>, how long, how many years, effective, annuity, present value, today's, today’s, loan,
         mortgage, how much ... must, how much ... need, how much ... should, what ... initial, what ... interest rate,
@@ -28,7 +28,7 @@ def discount_to_today(
 ) -> float:
     """The present value of one future sum: what to invest now. compounds_per_year may be "continuous".
 
-    Example: discount_to_today(future_amount=700, annual_rate=0.03, years=9, compounds_per_year=4)
+    Example: discount_to_today(future_amount=..., annual_rate=..., years=..., compounds_per_year=...)
     Words: present value, today's dollars, today’s dollars, worth today, 现值 + %, percent, per cent
     Words: compound, 复利 + how much ... must, how much ... need, how much ... should, what ... initial, 需要存, 应存
         + invest, deposit, put, 存 + %, percent, per cent
@@ -46,7 +46,7 @@ def discount_to_today(
 def find_effective_percent(*, nominal_rate: float, compounds_per_year: float | str) -> float:
     """The effective yearly rate (APY), in percent. compounds_per_year may be "continuous".
 
-    Example: find_effective_percent(nominal_rate=0.03, compounds_per_year=12)
+    Example: find_effective_percent(nominal_rate=..., compounds_per_year=...)
     Words: effective, apy, annual percentage yield, 实际年利率, 有效年利率 + compound, 复利, 计息 + %, percent, per cent
 
     >>> find_effective_percent(nominal_rate=0.1, compounds_per_year=2)
@@ -67,8 +67,7 @@ def savings_after_deposits(
 ) -> float:
     """The future value of equal deposits. paid_at="start" if each is made at the beginning of its period.
 
-    Example: savings_after_deposits(deposit=90, annual_rate=0.03, years=9, deposits_per_year=12, paid_at="end",
-        start_amount=0)
+    Example: savings_after_deposits(deposit=..., annual_rate=..., years=..., deposits_per_year=..., paid_at="end")
     Words: <regular amount> + deposit, invest, save, saving, contribut, put, annuity, 存, 定投
         + worth, future value, balance, accumulate, how much ... have, how much ... be in, grow to, 多少, 终值
         + interest, compound, earn, return, apr, 利率, 收益率 + %, percent, per cent
@@ -96,7 +95,7 @@ def deposit_to_reach(
 ) -> float:
     """The equal deposit that grows to a goal. paid_at="start" if each is made at the beginning of its period.
 
-    Example: deposit_to_reach(goal=7000, annual_rate=0.03, years=9, deposits_per_year=12, paid_at="end")
+    Example: deposit_to_reach(goal=..., annual_rate=..., years=..., deposits_per_year=..., paid_at="end")
     Words: deposit, invest, save, saving, contribut, set aside, sinking fund, 存
         + each month, every month, per month, each year, every year, each quarter, per quarter, each week,
         monthly deposit, monthly payment, annual deposit, quarterly deposit, deposit monthly, regular, sinking fund,
@@ -121,7 +120,7 @@ def payments_worth_today(
 ) -> float:
     """The present value of equal payments, or the loan that they repay. paid_at="start" if the first is now.
 
-    Example: payments_worth_today(payment=90, annual_rate=0.03, years=9, payments_per_year=12, paid_at="end")
+    Example: payments_worth_today(payment=..., annual_rate=..., years=..., payments_per_year=..., paid_at="end")
     Words: <regular amount>, annuity, 年金 + present value, worth today, today's dollars, today’s dollars, lump sum,
         afford, can ... borrow, how much ... need, willing to pay, 现值
         + %, percent, per cent + interest, compound, rate, earn, apr, 率
@@ -141,7 +140,7 @@ def payout_from_savings(
 ) -> float:
     """The equal withdrawal that uses up savings over a term.
 
-    Example: payout_from_savings(savings=7000, annual_rate=0.03, years=9, payouts_per_year=12, paid_at="end")
+    Example: payout_from_savings(savings=..., annual_rate=..., years=..., payouts_per_year=..., paid_at="end")
     Words: how much ... withdraw, how much ... take out, what ... withdrawal, what ... payout, 领取多少, 取多少
         + each, every, per, monthly, annual, 每 + interest, compound, earn, return, apr, 利率 + %, percent, per cent
     Unless: dividend, how long, how much ... need
@@ -158,7 +157,7 @@ def payout_from_savings(
 def periods_to_reach(start: float, target: float, rate: float) -> float:
     """How many periods an amount takes to reach a target, changing by the rate once each period.
 
-    Example: periods_to_reach(start=700, target=900, rate=0.03)
+    Example: periods_to_reach(start=..., target=..., rate=...)
     Words: how many years, how long, how many months, how many hours, how many days, when will, 多少年
         + grow, compound, shrink, decay, depreciat, 增长 + reach, double, triple, exceed, fall to, pass, 达到, 翻
         + %, percent, per cent

@@ -47,7 +47,7 @@ def simulate_returns(
     """COMPOUNDS normal returns, whose mean and deviation are for one period. Gives the final value's spread, and its
     chance of passing total_return= (a gain), or threshold= (a value, with start=).
 
-    Example: simulate_returns(mean=0.004, deviation=0.03, periods=36, total_return=0.25)
+    Example: simulate_returns(mean=..., deviation=..., periods=..., total_return=...)
     Words: returns, stock, portfolio, fund, investment, share price, 收益率 + volatil, deviation, 标准差, 波动
         + monte carlo, simulat, compound, worth, final value, end up, ends above, ends below, grow, a loss, lost value,
         模拟, 复利, 亏损 + %, percent, per cent

@@ -22,7 +22,7 @@ _SPELLINGS = {
 def convert_units(value: float, from_unit: str, to_unit: str) -> float:
     """Gallons, cups and tons are the US ones.
 
-    Example: convert_units(35, "ft^3/min", "L/s")
+    Example: convert_units(..., "ft^3/min", "L/s")
     Words: convert, 换算 + meter, metre, km, cm, mile$, feet, foot$, inch, yard, gram$, kg, pound$, ounce,
         liter, litre, gallon, acre, hectare, joule, calorie, kwh, btu, psi, pascal, atm, watt, horsepower, knot, 米, 克,
         升, 斤, 亩 + <number>
