@@ -7,10 +7,14 @@ from abacist.agent.arithmetic import numbers_in, only_value
 from abacist.answers import same_answer
 from abacist.answers.equality import matches
 
+_ASKS_TO_ROUND = re.compile(r"\b(?:nearest|closest)\b|四舍五入|保留整数", re.IGNORECASE)
 
-def agree(a: str, b: str) -> bool:
+
+def agree(a: str, b: str, question: str = "") -> bool:
     """They may round differently, or one may give a share as a percentage."""
-    return same_answer(a, b) or any(_rounds_to(x, y) or _rounds_to(y, x) for x, y in ((a, b), (_share(a), _share(b))))
+    pairs = ((a, b), (b, a), (_share(a), _share(b)), (_share(b), _share(a)))
+    may_be_whole = bool(_ASKS_TO_ROUND.search(question))
+    return same_answer(a, b) or any(_rounds_to(fine, rough, may_be_whole) for fine, rough in pairs)
 
 
 def restates(a: str, b: str) -> bool:
@@ -24,10 +28,10 @@ def _share(answer: str) -> str:
     return f"{'-' if re.match(r'[^0-9]*-', answer) else ''}{numbers[0].scaleb(-2):f}"
 
 
-def _rounds_to(fine: str, rough: str) -> bool:
+def _rounds_to(fine: str, rough: str, may_be_whole: bool) -> bool:
     """One digit in common is no agreement, and neither is a short whole number, which may be a count."""
     if only_value(rough) is None or len(numbers := numbers_in(rough)) != 1:
         return False
     _, digits, exponent = numbers[0].as_tuple()
     step = Decimal(1).scaleb(int(exponent))
-    return len(digits) >= (2 if step < 1 else 4) and matches(fine, rough, float(step) * 0.505)
+    return len(digits) >= (2 if step < 1 or may_be_whole else 4) and matches(fine, rough, float(step) * 0.505)

@@ -52,6 +52,10 @@ def impossibility(question: str, answer: str) -> str | None:
     return None
 
 
+def shows_a_value(output: str) -> bool:
+    return bool(numbers_in(output)) and not _NOT_A_NUMBER.search(output)
+
+
 def unused_numbers(question: str, programs: Sequence[str]) -> list[Decimal]:
     """The question's numbers that no program has, at any scale. Comments don't count."""
     code = re.sub(r"#.*", "", "\n".join(programs))

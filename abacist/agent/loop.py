@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 from abacist.agent import checks
+from abacist.agent.doubts import shows_a_value
 from abacist.agent.draft import Draft
 from abacist.agent.notebook import Notebook
 from abacist.agent.opening import reopened
@@ -88,7 +89,7 @@ class Attempt:
         if faults and self.task.briefing.tools:
             misused = [each for each in self.task.briefing.templates if f"{each.name}()" in " ".join(faults)]
             self.tell("repeated" if repeated else "failed", misused=misused)
-        elif self._retries:
+        elif self._retries and shows_a_value(observation.text):
             self.transcript = replace(self.transcript, prefill=self._retries[-1].after_result)
 
     def _run_checks(self, prose: str) -> Iterator[Step]:

@@ -66,6 +66,7 @@ def _question(task: Task, files: Sequence[File], tables: str, native: bool) -> M
         question=task.question,
         language=task.language,
         long_numbers=has_long_number(task.question),
+        has_numbers=any(map(str.isdigit, task.question)),
         choices=task.choices,
         files=[{"name": file.name, "start": _first_lines(file, tables)} for file in files],
         tables=tables,

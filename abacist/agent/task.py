@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal
 
 from abacist.agent.context import Context
 from abacist.agent.multiple_choice import listed_choices
@@ -16,10 +16,9 @@ from abacist.agent.transcript import Transcript
 from abacist.cancellation import Cancellation
 from abacist.models import Message, Request, ToolSpec
 from abacist.models.replies import Reply
-from abacist.models.tags import spell
+from abacist.models.tags import opening_tag, spell
 
 Way = Literal["code", "words"]
-WAYS: tuple[Way, ...] = get_args(Way)
 """`code` has examples and templates. `words` has neither, and reasons to an answer before it writes any code."""
 
 _MATHS_SCRIPTS = {"GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "FULLWIDTH", "MICRO", "SUPERSCRIPT", "MODIFIER", "SCRIPT"}
@@ -65,6 +64,12 @@ class Task:
     def spelled(self, messages: Sequence[Message], keep_native: bool = True) -> tuple[Message, ...]:
         return tuple(spell(messages, lambda text: self.prompt("result", text=text), keep_native))
 
+    def _call_is_due(self, transcript: Transcript) -> bool:
+        """With no example to follow, or with a table, a model boxes what it imagines that its code prints."""
+        if transcript.prefill.startswith(tuple(map(opening_tag, self.briefing.specs))):
+            return True
+        return not transcript.work and (self.way == "words" or bool(self.briefing.tables))
+
     def generate(
         self, transcript: Transcript, tools: Sequence[ToolSpec], sample: int, tokens: int, seconds: float
     ) -> Generator[Step, None, Reply]:
@@ -74,6 +79,7 @@ class Task:
             messages=(),
             max_tokens=tokens,
             prefill=transcript.prefill,
+            call_is_due=self._call_is_due(transcript),
             logprobs=self.context.scorer is logprob and self.context.strategy not in ("single", "crosscheck"),
             shared=len(transcript.preamble),
             tools=tools if transcript.native else (),

@@ -23,14 +23,19 @@ class Judgement:
     alternatives: tuple[Alternative, ...] = ()
 
 
+def ways_agree(one: Attempt, other: Attempt) -> bool:
+    ours, theirs = one.candidate.answer, other.candidate.answer
+    return bool(ours and theirs and agree(ours, theirs, one.task.question))
+
+
 def grouped(attempts: Sequence[Attempt]) -> list[list[Attempt]]:
     """Those with an answer, by equal answers, with the largest group first."""
     groups: list[list[Attempt]] = []
     for attempt in attempts:
-        if (answer := attempt.candidate.answer) is None:
+        if attempt.candidate.answer is None:
             continue
         # With every member, since 2.5 agrees with both 2.46 and 2.54.
-        alike = (each for each in groups if all(agree(answer, other.candidate.answer or "") for other in each))
+        alike = (each for each in groups if all(ways_agree(attempt, other) for other in each))
         if (group := next(alike, None)) is None:
             groups.append(group := [])
         group.append(attempt)
@@ -63,14 +68,19 @@ def judge(attempts: Sequence[Attempt]) -> Judgement:
     return Judgement("unconfirmed", doubt(best) or usual)
 
 
+def is_shown(attempt: Attempt) -> bool:
+    """Whether its answer was computed: a tool's result holds it."""
+    outputs, earlier = attempt.candidate.outputs, [message.content for message in attempt.transcript.history]
+    return bool(outputs) and not strays_from(attempt.candidate.answer or "", [*outputs, *earlier], digits=1)
+
+
 def doubt(attempt: Attempt) -> str | None:
     candidate = attempt.candidate
     if candidate.status == "budget":
         return "the budget ran out before the work was finished"
     if not candidate.outputs:
         return "nothing was computed"
-    earlier = [message.content for message in attempt.transcript.history]
-    if strays_from(candidate.answer or "", [*candidate.outputs, *earlier], digits=1):
+    if not is_shown(attempt):
         return "no result shows this answer"
     if not attempt.task.choices and (unused := unused_numbers(candidate.question, candidate.programs)):
         return f"no code used the question's {_listed(unused)}"

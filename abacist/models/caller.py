@@ -110,9 +110,8 @@ class Caller:
         finish = finish or Finish(size(request.messages), estimate_tokens([thought + text]), cut_off=not overran)
         if self._thinks_unopened and finish.cut_off and not CLOSING.search(text):
             text, thought = "", thought + text
-        reply = replace(
-            read_reply(text, tools, finish, thought, request.prefill), prompt=request.messages, is_silent=is_silent
-        )
+        reply = read_reply(text, tools, finish, thought, request.call_is_due)
+        reply = replace(reply, prompt=request.messages, is_silent=is_silent)
         self._thinks |= bool(reply.message.thinking)
         self._thinks_unopened |= bool(reply.message.thinking) and closes_unopened(text)
         yield from live.rest(reply)

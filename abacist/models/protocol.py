@@ -28,6 +28,8 @@ class Request:
     """Only for a model whose `native_tools` is true."""
     schema: Mapping[str, Any] | None = None
     """A JSON schema to hold the reply to, for a model that can be. Whoever asks still validates the reply."""
+    call_is_due: bool = False
+    """Whether code in a fence is meant to run, even if the reply goes on to an answer."""
     unasked: Collection[str] = ()
     """Which of `max_tokens` and `temperature` the user didn't choose, so that a model may keep its own default."""
     cancellation: Cancellation = field(default_factory=Cancellation)

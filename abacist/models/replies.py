@@ -34,10 +34,10 @@ class Reply:
     """Whether the time ran out before the model wrote anything."""
 
 
-def read_reply(text: str, tools: Sequence[ToolSpec], finish: Finish, thought: str = "", prefill: str = "") -> Reply:
+def read_reply(text: str, tools: Sequence[ToolSpec], finish: Finish, thought: str = "", is_due: bool = False) -> Reply:
     """Split a reply into its thinking, its prose and its calls, however those are spelled."""
     inline, text = thinking.split_thinking(text.replace("\r\n", "\n"))
-    found = _find_calls(text, tools, finish, is_due=prefill in map(tags.opening_tag, tools))
+    found = _find_calls(text, tools, finish, is_due)
     cut_off = finish.cut_off and not (found.calls and found.closed)
     calls = () if cut_off else tuple(replace(call, name=_name_of(call, tools)) for call in found.calls)
     thought = f"{thought.strip()}\n{inline}".strip()

@@ -1,13 +1,12 @@
 """Abacist's own routes: questions, code, equations and sessions."""
 
-import asyncio
-
 from fastapi import APIRouter, Request, Response
 
 from abacist.server import schemas
 from abacist.server.responses import Events, Json, WatchedRoute, event
 from abacist.server.service import Service
 from abacist.solver import CheckedWorking, Solution
+from abacist.threads import run_async
 
 
 def own_routes(service: Service) -> APIRouter:
@@ -16,7 +15,7 @@ def own_routes(service: Service) -> APIRouter:
     @router.post("/ask", response_model=schemas.Answer, responses=schemas.OR_EVENTS)
     async def ask(body: schemas.Question, request: Request) -> Response:
         """Answer a question. As events, each step is named by its kind, and the last is the `answer`."""
-        templates = await asyncio.to_thread(body.read_templates)
+        templates = await run_async(lambda _: body.read_templates())
         history, choices = [turn.model_dump() for turn in body.history], {"mode", "route", "strategy"}
         files = body.read_files(service.encoding)
         conversation = service.conversation(history, files, templates, **body.model_dump(include=choices))

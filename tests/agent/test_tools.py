@@ -94,7 +94,7 @@ def test_the_question_recalls_the_tables_and_the_users_tools(make):
     agent, model = make(DONE, DONE, tools=[exchange_rate])
     agent.ask("How much in all?", files=[SALES])
     agent.ask("How much is it?")
-    assert "uses the DataFrame" in model.told(0)
+    assert "Use the DataFrame" in model.told(0)
     assert "<EXCHANGE_RATE>" in model.told(1) and "DataFrame" not in model.told(1)
 
 

@@ -5,6 +5,7 @@ import pytest
 from abacist import Agent, Sandbox
 from abacist.agent.agreement import agree
 from abacist.agent.doubts import impossibility, unused_numbers
+from abacist.sandbox import File
 from tests.scripted import ScriptedModel
 
 QUESTION = "A shop has 12 crates of 7 pears, and 4 go bad. What is left?"
@@ -50,6 +51,27 @@ def test_ways_that_differ_are_disputed_and_say_where_they_part(make):
     ]
 
 
+def test_two_ways_beat_one_but_do_not_confirm_against_it(make):
+    reply = ways(["12 * 7 - 4", "12 + 7"], [84, 80], ["12 * 7"])
+    answer = make(reply, strategy="crosscheck")[0].ask(QUESTION)
+    assert (answer.answer, answer.verdict) == ("80", "disputed")
+
+
+def test_a_program_about_a_table_runs_though_the_reply_imagines_its_result(make):
+    fenced = "```python\nprint(df['n'].sum())\n```\nThe sum is \\boxed{1.23}."
+    agent, _ = make("<CODE>df['n'].sum()</CODE>", "\\boxed{9}", fenced, "\\boxed{9}", strategy="crosscheck")
+    answer = agent.ask("What is the sum?", files=[File("t.csv", b"n\n4\n5\n")])
+    assert (answer.answer, answer.verdict, answer.usage.model_calls) == ("9", "confirmed", 4)
+    assert [step.status for step in answer.steps if step.kind == "result"] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize(("program", "prefill"), [("12 * 7 - 4", "\\boxed{"), ("float('nan')", "")])
+def test_a_checking_program_is_boxed_at_once_if_it_gave_a_value(make, program, prefill):
+    agent, model = make(ways(["12 * 7 - 4"], [81], [program]), strategy="crosscheck", samples=2)
+    agent.ask(QUESTION)
+    assert model.requests[4].prefill == prefill
+
+
 def test_three_against_one_confirm(make):
     reply = ways(["12 * 7", "12 * 7 - 4"], [80, 80], ["12 * 7 - 4"])
     answer = make(reply, strategy="crosscheck")[0].ask(QUESTION)
@@ -63,9 +85,9 @@ def test_the_default_strategy():
 
 
 def test_a_rounded_answer_does_not_join_two_that_differ(make):
-    reply = ways(["2.5", "2.46", "2.54"], [])
-    answer = make(reply, strategy="vote", samples=3)[0].ask(QUESTION)
-    assert [step.tally for step in answer.steps if step.kind == "votes"] == [{"2.5": 2, "2.54": 1}]
+    reply = ways(["2.5", "2.46", "2.54", "2.5"], [])
+    answer = make(reply, strategy="vote", samples=4)[0].ask(QUESTION)
+    assert [step.tally for step in answer.steps if step.kind == "votes"] == [{"2.5": 3, "2.54": 1}]
 
 
 def test_samples_of_one_way_confirm_nothing(make):
@@ -131,7 +153,7 @@ def test_a_reply_with_several_results_and_no_box_is_asked_which(make):
 def test_a_misused_template_is_shown_again(make):
     agent, model = make("<CODE>loan_payment(5000, 0.06, 3)</CODE>", "I can't.")
     agent.ask("What is the monthly payment on a loan of 5000 at 6% over 3 years?")
-    assert "Name every argument, as in loan_payment(principal=..." in model.told()
+    assert "Name every argument, as in loan_payment(principal=..." in model.told(1)
 
 
 def test_of_two_boxes_the_last_is_not_simply_taken(make):
@@ -201,6 +223,11 @@ def test_working_is_checked_with_no_model(make):
 )
 def test_agreement(a, b, expected):
     assert agree(a, b) is agree(b, a) is expected
+
+
+def test_a_whole_number_agrees_with_a_decimal_only_where_rounding_is_asked_for():
+    assert agree("52", "51.76", "How long is it, to the nearest foot?")
+    assert not agree("83", "83.33", "How many boxes are needed?")
 
 
 @pytest.mark.parametrize(

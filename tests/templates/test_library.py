@@ -32,6 +32,7 @@ class Library:
     """Every file in one namespace, as a long chat has them."""
 
     def __init__(self):
+        self.df = TABLE
         for source in SOURCES:
             exec(source, vars(self))
 
@@ -146,7 +147,7 @@ def test_measures_agree_with_scipy():
     assert f.sample_mean_chance(**terms, outside=(7.5, 8.1)) == pytest.approx(law.sf(8.1) + law.cdf(7.5))
     assert f.sample_mean_chance(**terms, between=(12, 13)) == pytest.approx(law.sf(12), rel=1e-6, abs=0)
     assert "check the units" in repr(f.sample_mean_chance(**terms, above=12))
-    cutoff = f.sum_percentile(mean=8, sd=2, count=9, percent_above=90)
+    cutoff = f.sum_percentile(mean_of_each=8, sd_of_each=2, count=9, percent_above=90)
     assert cutoff == pytest.approx(stats.norm(72, 6).isf(0.9))
     assert f.uniform_chance(low=3, high=11, above=9) == pytest.approx(stats.uniform(3, 8).sf(9))
     assert f.exponential_chance(mean=7, above=15) == pytest.approx(stats.expon(scale=7).sf(15))

@@ -1,52 +1,56 @@
 """Answer in two ways that don't see each other, and stop if they agree."""
 
-import itertools
 from collections.abc import Generator
+from typing import cast
 
-from abacist.agent.agreement import agree
-from abacist.agent.checks import VERIFY
+from abacist.agent.checks import COMPUTE, VERIFY
 from abacist.agent.loop import Attempt
 from abacist.agent.steps import Note, Step
-from abacist.agent.task import WAYS
-from abacist.agent.verdict import CONFIRMING_LEAD, doubt, grouped, is_confirmed
+from abacist.agent.task import Way
+from abacist.agent.verdict import CONFIRMING_LEAD, grouped, is_confirmed, is_shown, ways_agree
 
-MOST_ATTEMPTS = 4
-
-_NOTES = {"code": "Trying once more, with code from the start.", "words": "Checking by reasoning it out afresh."}
+_NOTES = {
+    ("words", 0): "Checking by reasoning it out afresh.",
+    ("words", 1): "Not confirmed yet. Reasoning it out once more.",
+    ("code", 1): "Not confirmed yet. Trying once more, with code from the start.",
+}
 
 
 def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
     task, attempts = start.task, []
     start.notebook.release()  # An attempt must not wait for a container that its own question holds.
-    most = min(task.context.settings.samples, MOST_ATTEMPTS)
-    for number, way in zip(range(most), itertools.cycle(WAYS)):
-        if number:
-            yield Note(_NOTES[way])
-        attempts.append(attempt := start.branch(number // len(WAYS), way))
+    # Where the two differ, the stronger is right more often. Words can't see into a file.
+    stronger, weaker = ("code", "words") if start.notebook.files else ("words", "code")
+    plan = [("code", 0), ("words", 0), (stronger, 1), (weaker, 1)][: task.context.settings.samples]
+    for way, sample in plan:
+        if attempts:
+            yield Note(_NOTES[way, sample])
+        attempts.append(attempt := start.branch(sample, cast(Way, way)))
         with attempt.notebook:
-            yield from _work(attempt, [str(group[0].candidate.answer) for group in grouped(attempts[:-1])])
+            yield from _work(attempt, attempts[:-1])
         if attempts[0].candidate.status == "answered" and attempts[0].candidate.answer is None:
             return attempts  # A plot, say, or a question back: there is no value to check.
         groups = grouped(attempts)
         first, second, *_ = [*map(len, groups), 0, 0]
-        can_confirm = first - second + most - len(attempts) >= CONFIRMING_LEAD
-        if is_confirmed(groups) or (number and groups and not can_confirm) or task.seconds_left <= 0:
+        can_confirm = first - second + len(plan) - len(attempts) >= CONFIRMING_LEAD
+        if is_confirmed(groups) or (len(attempts) > 1 and groups and not can_confirm) or task.seconds_left <= 0:
             break
-
-    def merit(attempt: Attempt) -> tuple[int, bool, bool, bool]:
-        support = next((len(group) for group in groups if attempt in group), 0)
-        # Where the two ways differ, the one that reasoned first is right more often.
-        preferred = attempt.task.way == ("code" if support > 1 else "words")
-        return support, bool(attempt.candidate.outputs), doubt(attempt) is None, preferred
-
-    return sorted(attempts, key=merit, reverse=True)
+    return sorted(attempts, key=lambda each: _merit(each, groups, stronger), reverse=True)
 
 
-def _work(attempt: Attempt, others: list[str]) -> Generator[Step, None, None]:
+def _work(attempt: Attempt, others: list[Attempt]) -> Generator[Step, None, None]:
     """Reasoning that reaches a computed answer needs no program to check it."""
     found = yield from attempt.run()
     can_verify = attempt.task.way == "words" and attempt.task.briefing.tools and not found.programs
-    if can_verify and attempt.task.seconds_left > 0 and not any(agree(found.answer or "", each) for each in others):
+    if can_verify and attempt.task.seconds_left > 0 and not any(ways_agree(attempt, each) for each in others):
         yield Note(VERIFY.note)
-        attempt.reopen(VERIFY)
+        attempt.reopen(COMPUTE if attempt.notebook.files else VERIFY)  # The question alone lacks a file's numbers.
         yield from attempt.run()
+
+
+def _merit(attempt: Attempt, groups: list[list[Attempt]], stronger: str) -> tuple[int, ...]:
+    """First that of its answer, and then its own among the attempts that gave that answer."""
+    group = next((group for group in groups if attempt in group), [])
+    ways = {each.task.way for each in group}
+    of_answer = len(ways), len(group), any(map(is_shown, group)), stronger in ways
+    return *of_answer, is_shown(attempt), attempt.task.way == "code"

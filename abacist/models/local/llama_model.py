@@ -16,13 +16,15 @@ from abacist.models.protocol import Finish, Piece, Request
 
 SLOTS = 16
 BATCH_TOKENS = 128
+CACHE_CONTEXTS = 1.5  # The cache is larger than one context, so that eight questions fit with their instructions.
 STRETCH = 256  # A reply takes room in the cache for this many tokens at a time, since most end long before their limit.
 
 
 class LlamaModel:
     def __init__(self, weights: Path, context_tokens: int, threads: int, think: bool) -> None:
         self._weights, self._lock, self._closed = weights, threading.Lock(), False
-        self._options = {"n_ctx": context_tokens, "n_parallel": SLOTS, "kv_unified": True, "use_jinja": False}
+        cells = int(context_tokens * CACHE_CONTEXTS)
+        self._options = {"n_ctx": cells, "n_parallel": SLOTS, "kv_unified": True, "use_jinja": False}
         self._options |= {"n_batch": BATCH_TOKENS, "n_ubatch": BATCH_TOKENS}
         self._options |= {"cpuparams.n_threads": threads, "cpuparams_batch.n_threads": threads}
         self._start()

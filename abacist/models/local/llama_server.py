@@ -26,7 +26,7 @@ MAX_SOCKET_PATH = 100
 # The RAM cache has been reported to mix conversations up.
 FIXED = {"ui": False, "warmup": False, "cache_ram_mib": 0, "cors_origins": "localhost", "verbosity": 1}
 TUNING = {
-    "GOMP_SPINCOUNT": "5000",  # By default a thread spins for so long that any other busy program all but stops the model.
+    "GOMP_SPINCOUNT": "5000",  # With the default, threads spin for so long that another busy program stalls them.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages for the weights
 }
 NO_OPENMP = "it needs the system's OpenMP library. On Debian or Ubuntu: sudo apt install libgomp1"

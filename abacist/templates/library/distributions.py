@@ -99,7 +99,7 @@ def binomial_chance(*, trials: float, chance_each: float, **count: float) -> flo
     return _said(chance, f"the chance of {event}, in {n} trials")
 
 
-def poisson_chance(*, mean_count: float, **count: float) -> float:
+def poisson_chance(mean_count: float, **count: float) -> float:
     """The chance of a count of events. Or exactly=, at_most=, more_than=, fewer_than=. mean_count is for the whole
     period asked about.
 
@@ -142,7 +142,7 @@ def hypergeometric_chance(*, population: float, marked: float, drawn: float, **c
     return _said(chance, f"the chance of {event}, among {n} drawn")
 
 
-def geometric_chance(*, chance_each: float, **count: float) -> float:
+def geometric_chance(chance_each: float, **count: float) -> float:
     """The chance that the first success takes a number of trials, itself included. Or at_most=, at_least=, more_than=.
 
     Example: geometric_chance(chance_each=..., exactly=...)

@@ -19,8 +19,8 @@ def normal_chance(*, mean: float, sd: float, **bounds: Any) -> float:
         + probability, chance, likel, what percent, what proportion, what fraction, percentage of, p(, 概率, 可能性,
         比例 + <number>
     Unless: p value, confidence, hypothes, binomial, poisson, monte carlo, simulat, chebyshev, lognormal, percentile,
-        column, 置信, 模拟, exponential, uniform, sample mean, sum$, sums$, that the average, that the mean, for the average,
-        their average, their total, 之和, 总和, 样本均值
+        column, 置信, 模拟, exponential, uniform, sample mean, sum$, sums$, that the average, that the mean,
+        for the average, their average, their total, 之和, 总和, 样本均值
 
     >>> round(normal_chance(mean=100, sd=15, between=(85, 115)), 4)
     0.6827
@@ -47,10 +47,10 @@ def sample_mean_chance(*, mean: float, sd: float, sample_size: int, **bounds: An
     return _normal_chance(*_of_a_mean(mean, sd, sample_size), bounds)
 
 
-def sum_chance(*, mean: float, sd: float, count: int, **bounds: Any) -> float:
-    """The chance for the sum of count values. Or below=, between=(a, b). mean and sd are those of one value.
+def sum_chance(*, mean_of_each: float, sd_of_each: float, count: int, **bounds: Any) -> float:
+    """The chance for the sum of count values. Or below=, between=(a, b). It does all the scaling itself.
 
-    Example: sum_chance(mean=..., sd=..., count=..., above=...)
+    Example: sum_chance(mean_of_each=..., sd_of_each=..., count=..., above=...)
     Words: standard deviation, deviation, variance, volatility, sd, σ, normal, n(, n\\left, 标准差, 正态, 方差, 波动率
         + mean, average, expected, μ, n(, n\\left, standard normal, 均值, 平均, 期望
         + probability, chance, likel, what percent, what proportion, what fraction, percentage of, p(, 概率, 可能性,
@@ -59,10 +59,10 @@ def sum_chance(*, mean: float, sd: float, count: int, **bounds: Any) -> float:
     Unless: p value, confidence, hypothes, binomial, poisson, monte carlo, simulat, chebyshev, lognormal, percentile,
         column, 置信, 模拟
 
-    >>> sum_chance(mean=0.0005, sd=0.012, count=252, above=0.15)
+    >>> sum_chance(mean_of_each=0.0005, sd_of_each=0.012, count=252, above=0.15)
     0.449870649344 (the chance that the sum of 252 values is above 0.15; it has mean 0.126 and sd 0.190494)
     """
-    return _normal_chance(*_of_a_sum(mean, sd, count), bounds)
+    return _normal_chance(*_of_a_sum(mean_of_each, sd_of_each, count), bounds)
 
 
 def normal_percentile(*, mean: float, sd: float, **share: float) -> float:
@@ -72,8 +72,8 @@ def normal_percentile(*, mean: float, sd: float, **share: float) -> float:
     Words: standard deviation, variance, normal, n(, 标准差, 正态 + mean, average, n(, 均值, 平均
         + percentile, quartile, top, bottom, highest, lowest, middle, cutoff, percent of, % of, iqr, 分位, 前 + <number>
     Unless: p value, confidence, hypothes, binomial, poisson, what percent, probability, column, outlier, simulat,
-        置信, exponential, uniform, sample mean, sum$, sums$, that the average, that the mean, for the average,
-        their average, their total, 之和, 总和, 样本均值
+        置信, exponential, uniform, sample mean, sum$, sums$, that the average, that the mean,
+        for the average, their average, their total, 之和, 总和, 样本均值
 
     >>> round(normal_percentile(mean=100, sd=15, percent_above=2.5), 2)
     129.4
@@ -98,20 +98,20 @@ def sample_mean_percentile(*, mean: float, sd: float, sample_size: int, **share:
     return _normal_percentile(*_of_a_mean(mean, sd, sample_size), **share)
 
 
-def sum_percentile(*, mean: float, sd: float, count: int, **share: float) -> float:
-    """A percentile of the sum of count values. Or percent_above=. mean and sd are those of one value.
+def sum_percentile(*, mean_of_each: float, sd_of_each: float, count: int, **share: float) -> float:
+    """A percentile of the sum of count values. Or percent_above=. It does all the scaling itself.
 
-    Example: sum_percentile(mean=..., sd=..., count=..., percentile=...)
+    Example: sum_percentile(mean_of_each=..., sd_of_each=..., count=..., percentile=...)
     Words: standard deviation, variance, normal, n(, 标准差, 正态 + mean, average, n(, 均值, 平均
         + percentile, quartile, top, bottom, highest, lowest, middle, cutoff, percent of, % of, iqr, 分位, 前 + <number>
         + sum$, sums$, total, add up, combined, altogether, 之和, 总和, 总重, 总量, 合计
     Unless: p value, confidence, hypothes, binomial, poisson, what percent, probability, column, outlier, simulat,
         置信
 
-    >>> round(sum_percentile(mean=100, sd=15, count=4, percentile=97.5), 1)
+    >>> round(sum_percentile(mean_of_each=100, sd_of_each=15, count=4, percentile=97.5), 1)
     458.8
     """
-    return _normal_percentile(*_of_a_sum(mean, sd, count), **share)
+    return _normal_percentile(*_of_a_sum(mean_of_each, sd_of_each, count), **share)
 
 
 def _of_a_mean(mean: float, sd: float, count: int) -> tuple[float, float, str]:
