@@ -1,4 +1,4 @@
-"""Make the runs behind docs/accuracy.md, and print its tables. The same command resumes.
+"""Compare modes, strategies, templates and the router, each with one attempt as its base. The same command resumes.
 
     python benchmarks/accuracy.py [--runs FOLDER] [--data FOLDER] [--only PART…] [options of `abacist eval`]
 
@@ -43,9 +43,9 @@ def pairs(recurring: Path) -> Iterator[tuple[str, str, Run, Run]]:
 
 
 def evaluate(run: Run, runs: Path, data: Path | None, options: list[str]) -> Path:
-    command = [sys.executable, "-m", "abacist", "eval", run.dataset, "--out", runs / run.name, *run.options.split()]
+    command = [sys.executable, "-m", "abacist", "eval", run.dataset, "--out", runs / run.name, "--strategy", "single"]
     local = ["--data", data / run.dataset] if data and run.dataset in PUBLISHED else []
-    if status := subprocess.call([*command, *local, *options], stdout=sys.stderr):
+    if status := subprocess.call([*command, *run.options.split(), *local, *options], stdout=sys.stderr):
         sys.exit(status)
     return runs / run.name
 

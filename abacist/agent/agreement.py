@@ -1,11 +1,14 @@
 """Whether two attempts reached the same answer."""
 
+import math
 import re
 from decimal import Decimal
 
 from abacist.agent.arithmetic import numbers_in, only_value
 from abacist.answers import same_answer
 from abacist.answers.equality import matches
+
+SLIP = 0.1
 
 _ASKS_TO_ROUND = re.compile(r"\b(?:nearest|closest)\b|四舍五入|保留整数", re.IGNORECASE)
 
@@ -15,6 +18,12 @@ def agree(a: str, b: str, question: str = "") -> bool:
     pairs = ((a, b), (b, a), (_share(a), _share(b)), (_share(b), _share(a)))
     may_be_whole = bool(_ASKS_TO_ROUND.search(question))
     return same_answer(a, b) or any(_rounds_to(fine, rough, may_be_whole) for fine, rough in pairs)
+
+
+def is_near(a: str, b: str) -> bool:
+    """Whether careless arithmetic could part them."""
+    values = ((only_value(x), only_value(y)) for x, y in ((a, b), (_share(a), _share(b))))
+    return agree(a, b) or any(x is not None and y is not None and math.isclose(x, y, rel_tol=SLIP) for x, y in values)
 
 
 def restates(a: str, b: str) -> bool:

@@ -57,6 +57,12 @@ def test_two_ways_beat_one_but_do_not_confirm_against_it(make):
     assert (answer.answer, answer.verdict) == ("80", "disputed")
 
 
+@pytest.mark.parametrize(("reasoned", "chosen"), [(81, "80"), (40, "84")])
+def test_a_tie_goes_to_the_reasoning_only_if_its_program_bears_it_out(make, reasoned, chosen):
+    answer = make(ways(["12 * 7"], [reasoned], ["12 * 7 - 4"]), strategy="crosscheck", samples=2)[0].ask(QUESTION)
+    assert (answer.answer, answer.verdict) == (chosen, "disputed")
+
+
 def test_a_program_about_a_table_runs_though_the_reply_imagines_its_result(make):
     fenced = "```python\nprint(df['n'].sum())\n```\nThe sum is \\boxed{1.23}."
     agent, _ = make("<CODE>df['n'].sum()</CODE>", "\\boxed{9}", fenced, "\\boxed{9}", strategy="crosscheck")

@@ -203,6 +203,15 @@ def test_replies_that_outgrow_the_cache_take_turns(weights):
     assert all(text.startswith(f" {n + 3}, {n + 4}, {n + 5}") for text, n in zip(texts, [10, 30, 50, 70], strict=True))
 
 
+def test_a_long_reply_keeps_its_slot_while_others_wait(weights, monkeypatch, read):
+    monkeypatch.setattr(llama_model, "SLOTS", 1)
+    monkeypatch.setattr(llama_model, "STRETCH", 8)
+    with llama(weights) as model, ThreadPoolExecutor(2) as threads:
+        counts = [[Message("user", f"{name}, count to forty."), COUNT[1]] for name in ("Ann", "Bob")]
+        list(threads.map(lambda messages: reply(model, messages, 40), counts))
+    assert len(read) == 10 and sum(count > 4 for count in read) == 2
+
+
 @pytest.mark.parametrize("how", ["close", "cancel"])
 def test_giving_up_frees_the_slot(weights, monkeypatch, how):
     monkeypatch.setattr(llama_model, "STRETCH", 8000)
@@ -274,13 +283,10 @@ def test_a_killed_server_fails_its_reply_and_is_started_again(weights):
         capital(model, "France")
 
 
-def test_the_template_gets_no_date_and_no_thinking():
-    source = (
-        "{% if '/system_override' not in messages[0].content %}{{ strftime_now('%Y') }}{% endif %}"
-        "{% generation %}think={{ enable_thinking }}{% endgeneration %}"
-    )
+def test_the_template_gets_a_fixed_date_and_no_thinking():
+    source = "{{ strftime_now('%Y-%m') }} {% generation %}think={{ enable_thinking }}{% endgeneration %}"
     vocabulary = SimpleNamespace(bos="", eos="", controls=lambda _: set())
-    assert ChatTemplate(source, False, vocabulary).prompt([SYSTEM, Message("user", "Hi")]) == "think=False"
+    assert ChatTemplate(source, False, vocabulary).prompt([SYSTEM, Message("user", "Hi")]) == "2025-07 think=False"
 
 
 def test_bad_models_are_named(tmp_path):
