@@ -1,8 +1,9 @@
 """A way for one thread to stop what another is waiting for."""
 
+import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 
 from abacist.errors import CancelledError
@@ -39,6 +40,15 @@ class Cancellation:
             yield
         finally:
             AMBIENT.reset(token)
+
+    def hanging_up(self, line: socket.socket) -> AbstractContextManager[None]:
+        """Unlike closing a socket, shutting it down wakes a thread that is waiting to read."""
+
+        def hang_up() -> None:
+            with suppress(OSError):
+                line.shutdown(socket.SHUT_RDWR)
+
+        return self.calling(hang_up)
 
     @contextmanager
     def calling(self, interrupt: Callable[[], None]) -> Iterator[None]:

@@ -157,7 +157,7 @@ def test_a_reply_with_several_results_and_no_box_is_asked_which(make):
 
 
 def test_a_misused_template_is_shown_again(make):
-    agent, model = make("<CODE>loan_payment(5000, 0.06, 3)</CODE>", "I can't.")
+    agent, model = make("<CODE>loan_payment(5000)</CODE>", "I can't.")
     agent.ask("What is the monthly payment on a loan of 5000 at 6% over 3 years?")
     assert "Name every argument, as in loan_payment(principal=..." in model.told(1)
 

@@ -1,9 +1,8 @@
 """HTTP to an endpoint: requests that can be hung up at any moment."""
 
 import json
-import socket
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import httpx2
@@ -67,9 +66,9 @@ class Connection:
 
             def trace(event: str, details: dict[str, Any]) -> None:
                 if event.endswith("connect_tcp.complete"):
-                    # Unlike closing, shutting down wakes a thread that is waiting to read. TLS takes the original.
+                    # A copy, since TLS takes the original.
                     twin = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
-                    stack.enter_context(cancellation.calling(lambda: _shut_down(twin)))
+                    stack.enter_context(cancellation.hanging_up(twin))
 
             request = self._client.stream(
                 "POST" if body else "GET",
@@ -83,11 +82,6 @@ class Connection:
                 response.read()
                 raise RefusalError(response.status_code, _parsed(response.text), response.headers)
             yield response
-
-
-def _shut_down(connection: socket.socket) -> None:
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _events(response: httpx2.Response) -> Iterator[dict[str, Any]]:

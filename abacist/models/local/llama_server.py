@@ -76,7 +76,7 @@ class LlamaServer:
                 socket.socket(socket.AF_UNIX if is_unix else socket.AF_INET) as line,
                 line.dup() as spare,  # http.client closes its own when it pleases.
                 closing(HTTPConnection("localhost")) as connection,
-                cancellation.calling(lambda: _hang_up(spare)),
+                cancellation.hanging_up(spare),
             ):
                 line.connect(self._address)
                 cancellation.check()
@@ -136,11 +136,6 @@ def unmet_need() -> str | None:
     except OSError:
         return NO_OPENMP
     return None
-
-
-def _hang_up(line: socket.socket) -> None:
-    with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)
 
 
 def _stop(process: subprocess.Popen[bytes], folder: Path, owner: int) -> None:
