@@ -17,7 +17,9 @@ _NOTES = {
 
 
 def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
-    task, attempts, trust = start.task, [], {}
+    task = start.task
+    attempts: list[Attempt] = []
+    trust: dict[Attempt, tuple[bool, bool]] = {}
     start.notebook.release()  # An attempt must not wait for a container that its own question holds.
     # Where the two differ, the stronger is right more often. Words can't see into a file.
     stronger: Way = "code" if start.notebook.files else "words"

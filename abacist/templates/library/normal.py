@@ -65,7 +65,7 @@ def sum_chance(*, mean_of_each: float, sd_of_each: float, count: int, **bounds: 
     return _normal_chance(*_of_a_sum(mean_of_each, sd_of_each, count), bounds)
 
 
-def normal_percentile(*, mean: float, sd: float, **share: float) -> float:
+def normal_percentile(*, mean: float, sd: float, **share: Any) -> float:
     """The value that a percentage of normal values lie below. Or percent_above=.
 
     Example: normal_percentile(mean=..., sd=..., percentile=...)
@@ -81,7 +81,7 @@ def normal_percentile(*, mean: float, sd: float, **share: float) -> float:
     return _normal_percentile(mean, sd, "one value", **share)
 
 
-def sample_mean_percentile(*, mean: float, sd: float, sample_size: int, **share: float) -> float:
+def sample_mean_percentile(*, mean: float, sd: float, sample_size: int, **share: Any) -> float:
     """A percentile of the average of a sample. Or percent_above=. sd is that of one value.
 
     Example: sample_mean_percentile(mean=..., sd=..., sample_size=..., percentile=...)
@@ -98,7 +98,7 @@ def sample_mean_percentile(*, mean: float, sd: float, sample_size: int, **share:
     return _normal_percentile(*_of_a_mean(mean, sd, sample_size), **share)
 
 
-def sum_percentile(*, mean_of_each: float, sd_of_each: float, count: int, **share: float) -> float:
+def sum_percentile(*, mean_of_each: float, sd_of_each: float, count: int, **share: Any) -> float:
     """A percentile of the sum of count values. Or percent_above=. It does all the scaling itself.
 
     Example: sum_percentile(mean_of_each=..., sd_of_each=..., count=..., percentile=...)
