@@ -45,7 +45,7 @@ def openings(tools: Sequence[ToolSpec]) -> list[str]:
 
 
 def find_call(text: str, tools: Sequence[ToolSpec], is_due: bool) -> Found:
-    """The first call in a reply that has no thinking in it. `is_due` says that a call was just asked for."""
+    """The first call in a reply that has no thinking in it. With `is_due`, a fence runs even beside an answer."""
     if tools and (opening := re.search(openings(tools)[0], text, re.IGNORECASE)):
         return _tagged(text, opening, next(tool.name for tool in tools if tool.tag == opening[1].upper()))
     if tools and (invented := INVENTED_RESULT.search(text)):

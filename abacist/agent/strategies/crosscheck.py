@@ -19,7 +19,7 @@ _NOTES = {
 def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
     task = start.task
     attempts: list[Attempt] = []
-    trust: dict[Attempt, tuple[bool, bool]] = {}
+    is_consistent: dict[Attempt, bool] = {}
     start.notebook.release()  # An attempt must not wait for a container that its own question holds.
     # Where the two differ, the stronger is right more often. Words can't see into a file.
     stronger: Way = "code" if start.notebook.files else "words"
@@ -31,8 +31,7 @@ def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
             yield Note(_NOTES[way, sample])
         attempts.append(attempt := start.branch(sample, way))
         with attempt.notebook:
-            is_consistent = yield from _work(attempt, attempts[:-1])
-        trust[attempt] = (is_consistent, way == stronger)
+            is_consistent[attempt] = yield from _work(attempt, attempts[:-1])
         if attempts[0].candidate.status == "answered" and attempts[0].candidate.answer is None:
             return attempts  # A plot, say, or a question back: there is no value to check.
         groups = grouped(attempts)
@@ -46,7 +45,8 @@ def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
         if not (group := next((group for group in groups if attempt in group), None)):
             return ()
         support = len({each.task.way for each in group}), len(group), any(map(is_shown, group))
-        return *support, *max(trust[each] for each in group), is_shown(attempt), attempt.task.way == "code"
+        trust = max((is_consistent[each], each.task.way == stronger) for each in group)
+        return *support, *trust, is_shown(attempt), attempt.task.way == "code"
 
     return sorted(attempts, key=merit, reverse=True)
 
