@@ -70,7 +70,7 @@ def _text(survey: Survey, column: Column) -> Reading:
     column.kind = "TEXT"
     numbers, words = (sum(survey.shapes[kind].values()) for kind in ("number", "words"))
     if 4 * numbers >= words > numbers:
-        column.remarks.append("it mixes numbers and words, so use .str.extract, since to_numeric would lose most cells")
+        column.remarks.append("it mixes numbers and words, so extract the numbers, since converting loses most cells")
     amounts = [shape for shape in [*survey.shapes["words"], *survey.numbers] if _AMOUNT.fullmatch(shape)]
     if 2 * sum(survey.shapes["words"][shape] + survey.shapes["number"][shape] for shape in amounts) > numbers + words:
         column.doubts.append(f"cells such as {survey.example(amounts)} aren't plain numbers, so they are text")
