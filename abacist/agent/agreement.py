@@ -11,12 +11,17 @@ from abacist.answers.equality import matches
 SLIP = 0.1
 
 _ASKS_TO_ROUND = re.compile(r"\b(?:nearest|closest)\b|四舍五入|保留整数", re.IGNORECASE)
+_ASKS_FOR_DECIMALS = re.compile(
+    r"\b(?:nearest|closest) (?:(?:\w+[ -])?(?:tenth|hundredth|thousandth|cent|penny|half)s?\b|\$?0?\.\d)"
+    r"|decimal place|小数|[十百千]分位",
+    re.IGNORECASE,
+)
 
 
 def agree(a: str, b: str, question: str = "") -> bool:
     """They may round differently, or one may give a share as a percentage."""
     pairs = ((a, b), (b, a), (_share(a), _share(b)), (_share(b), _share(a)))
-    may_be_whole = bool(_ASKS_TO_ROUND.search(question))
+    may_be_whole = bool(_ASKS_TO_ROUND.search(question) and not _ASKS_FOR_DECIMALS.search(question))
     return same_answer(a, b) or any(_rounds_to(fine, rough, may_be_whole) for fine, rough in pairs)
 
 

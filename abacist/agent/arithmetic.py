@@ -39,6 +39,15 @@ def strays_from(answer: str, sources: Iterable[str], digits: int = HARD_DIGITS) 
     return not all(any(_rounds_to(full, short) for full in shown) for short in long)
 
 
+def moves_the_point(answer: str, result: str) -> bool:
+    """Whether a bare answer has a long result's digits at another scale. A model copies long numbers badly."""
+    if not all(re.fullmatch(r"-?\\?\$?[\d,]+(?:\.\d+)?", text) for text in (answer, result)):
+        return False
+    given, shown = only_value(answer), only_value(result)
+    is_copy = has_long_number(answer) and not strays_from(answer, [result])
+    return bool(given and shown and is_copy and abs(shown) >= 1000 and not math.isclose(given, shown, rel_tol=0.5))
+
+
 def is_precise(answer: str) -> bool:
     """Whether it has a decimal or a long number, which nobody knows without working it out."""
     return any(len(digits_of(number)) >= HARD_DIGITS or number != int(number) for number in numbers_in(answer))

@@ -1,13 +1,20 @@
 """Reasons to send a final reply back. Each check gives a retry, or nothing if the reply may stand."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from abacist.agent.arithmetic import has_long_number, is_precise, looks_guessed, numbers_in, strays_from
+from abacist.agent.arithmetic import (
+    has_long_number,
+    is_precise,
+    looks_guessed,
+    moves_the_point,
+    numbers_in,
+    strays_from,
+)
 from abacist.agent.doubts import impossibility
 from abacist.agent.draft import Draft
-from abacist.agent.multiple_choice import picks_from
 from abacist.agent.steps import Text
+from abacist.agent.tails import side_missed
 from abacist.agent.tools.built_in import CodeTool
 from abacist.answers import last_box
 from abacist.models.tags import opening_tag
@@ -25,15 +32,15 @@ class Retry:
     """How the reply to the code's result should begin."""
 
 
-_BLOCK, _BOX = opening_tag(CodeTool.spec), "\\boxed{"
+_BLOCK, BOX = opening_tag(CodeTool.spec), "\\boxed{"
 INSIST = Retry("insist", "Code mode: asking for code.", _BLOCK, times=2)
 COMPUTE = Retry("compute", "That answer rests on arithmetic done in the head. Asking to compute it.", _BLOCK)
-VERIFY = Retry("verify", "Asking for a program that checks it.", f"{_BLOCK}# Given\n", after_result=_BOX)
+VERIFY = Retry("verify", "Asking for a program that checks it.", f"{_BLOCK}# Given\n", after_result=BOX)
 DRAW = Retry("draw", "No plot was drawn. Asking for it.", _BLOCK)
-CHOOSE = Retry("choose", "The reply picks none of the choices. Asking for the closest.", _BOX)
-FINISH = Retry("finish", "The reply has no final answer. Asking for one.", _BOX)
+CHOOSE = Retry("choose", "The reply picks none of the choices. Asking for the closest.", BOX)
+FINISH = Retry("finish", "The reply has no final answer. Asking for one.", BOX)
 REREAD = Retry("reread", "That is not what the code gave. Asking to read the result again.")
-SINGLE_OUT = Retry("single_out", "The reply boxes several values. Asking which is the answer.", _BOX)
+SINGLE_OUT = Retry("single_out", "The reply boxes several values. Asking which is the answer.", BOX)
 
 
 def code_was_run(draft: Draft) -> Retry | None:
@@ -51,7 +58,7 @@ def answer_was_computed(draft: Draft) -> Retry | None:
         return None
     if draft.work.outputs:
         guessed = strays_from(last_box(draft.prose) or "", draft.sources)
-    elif not route and picks_from(task.choices, draft.prose):
+    elif not route and draft.choice:
         guessed = has_long_number(task.question)  # The choices are check enough on small sums.
     elif draft.work.programs or route:
         guessed = bool(draft.work.programs) or route != "text"
@@ -67,11 +74,22 @@ def result_was_read(draft: Draft) -> Retry | None:
         return None
     said = [step.text for step in draft.work.steps if isinstance(step, Text) and step.text != draft.prose]
     guessed_before = any(last_box(text) == box for text in said) and strays_from(box, draft.work.outputs, digits=1)
+    if moves_the_point(box, result := draft.work.outputs[-1].strip()):
+        return replace(REREAD, cause=result)
     return REREAD if guessed_before or draft.copies_an_example else None
 
 
+def side_was_asked_for(draft: Draft) -> Retry | None:
+    code = draft.work.code
+    if not (code and draft.answer) or strays_from(draft.answer, draft.work.outputs[-1:], digits=1):
+        return None
+    if not (side := side_missed(draft.task.question, code[-1])):
+        return None
+    return Retry("other_side", "That is the chance of the opposite event. Asking again.", _BLOCK, cause=side)
+
+
 def choice_was_picked(draft: Draft) -> Retry | None:
-    return CHOOSE if draft.task.choices and not picks_from(draft.task.choices, draft.prose) else None
+    return CHOOSE if draft.task.choices and not draft.choice else None
 
 
 def answer_was_given(draft: Draft) -> Retry | None:
@@ -104,6 +122,7 @@ CHECKS: tuple[Callable[[Draft], Retry | None], ...] = (
     answer_was_given,
     answer_is_one,
     answer_is_possible,
+    side_was_asked_for,
 )
 
 

@@ -41,15 +41,19 @@ def impossibility(question: str, answer: str) -> str | None:
     """Why the answer can't be right, in a few words."""
     if _NOT_A_NUMBER.search(answer) and not _NOT_A_NUMBER.search(question):
         return "it is not a number"
-    asked = _last_request(question)
+    asked = last_request(question)
     if (value := only_value(answer)) is None or not math.isfinite(value):
         return None
     most = 100 if re.search("%|percent|百分", answer + asked) else 1
-    if _ASKS_FOR_A_PROBABILITY.search(asked) and not 0 <= value <= most:
+    if asks_for_a_probability(asked) and not 0 <= value <= most:
         return "a probability lies between 0 and 1"
     if _ASKS_FOR_A_COUNT.search(asked) and not _NEED_NOT_BE_WHOLE.search(question) and value != int(value):
         return "the question counts whole things"
     return None
+
+
+def asks_for_a_probability(request: str) -> bool:
+    return bool(_ASKS_FOR_A_PROBABILITY.search(request))
 
 
 def shows_a_value(output: str) -> bool:
@@ -66,7 +70,7 @@ def unused_numbers(question: str, programs: Sequence[str]) -> list[Decimal]:
     return list(dict.fromkeys(number for number in given if number > 0 and digits_of(number) not in known | {"1"}))
 
 
-def _last_request(question: str) -> str:
+def last_request(question: str) -> str:
     sentences = re.split(r"(?<=[.?!])\s+|(?<=[。？！])", question.strip())
     requests = (each for each in reversed(sentences) if re.search(r"(?i)[?？求]|\b(?:find|calculate|compute)\b", each))
     return next(requests, sentences[-1])

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from abacist.agent.agreement import restates
 from abacist.agent.arithmetic import numbers_in, strays_from
+from abacist.agent.multiple_choice import picked_from
 from abacist.agent.scorers import Candidate
 from abacist.agent.steps import Ran
 from abacist.agent.task import Task
@@ -45,11 +46,17 @@ class Draft:
         """Values that were boxed one by one are all the answer, unless one was picked from the choices."""
         if self.needs_no_value:
             return None
+        if self.choice:
+            return self.choice
         if len(self.boxes) > 1 and not self.task.choices:
             return ", ".join(self.boxes)
         answer = final_answer(self.prose)
         first, *others = re.split(", | or ", answer or "")
         return first if others and all(restates(first, each) for each in others) else answer
+
+    @cached_property
+    def choice(self) -> str | None:
+        return picked_from(self.task.choices, self.prose)
 
     @cached_property
     def boxes(self) -> list[str]:
@@ -74,7 +81,8 @@ class Draft:
 
     @property
     def drew(self) -> bool:
-        files = (file for step in self.work.steps if isinstance(step, Ran) for file in step.files)
+        runs = (step for step in self.work.steps if isinstance(step, Ran) and step.status == "ok")
+        files = (file for run in runs for file in run.files)
         return any(file.media_type.startswith("image/") or file.media_type == "application/pdf" for file in files)
 
     @property

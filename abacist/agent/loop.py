@@ -77,7 +77,7 @@ class Attempt:
         return reply
 
     def _run_calls(self, calls: Sequence[Call]) -> Iterator[Step]:
-        before = len(self._faults)
+        before, earlier = len(self._faults), self.candidate
         for call in calls:
             observation = yield from run_call(call, self.task.briefing.tools, self.notebook, self.task.cancellation)
             self._faults += (observation.fault,)
@@ -89,8 +89,16 @@ class Attempt:
         if faults and self.task.briefing.tools:
             misused = [each for each in self.task.briefing.templates if f"{each.name}()" in " ".join(faults)]
             self.tell("repeated" if repeated else "failed", misused=misused)
-        elif self._retries and shows_a_value(observation.text):
-            self.transcript = replace(self.transcript, prefill=self._retries[-1].after_result)
+        elif _goes_in_circles(earlier, self.candidate):
+            yield Note("It ran the same code again. Asking for the answer.")
+            self._retry(checks.FINISH)
+        elif shows_a_value(observation.text):
+            self.transcript = replace(self.transcript, prefill=self._after_result())
+
+    def _after_result(self) -> str:
+        if self.task.begins_with_code and not self.transcript.native:
+            return checks.BOX  # It has no example of how to end.
+        return self._retries[-1].after_result if self._retries else ""
 
     def _run_checks(self, prose: str) -> Iterator[Step]:
         draft = Draft(self.task, prose, self.candidate, self.transcript)
@@ -182,3 +190,9 @@ class Attempt:
         """The work so far, finished or not, as a scorer sees it."""
         unfinished = Candidate(self.task.question, "no_answer", None, "")
         return replace(self.outcome or unfinished, steps=self._steps, logprobs=self._logprobs)
+
+
+def _goes_in_circles(before: Candidate, after: Candidate) -> bool:
+    """Whether the latest block only repeated the one before it, with the same value."""
+    code, outputs = after.code[len(before.code) :], after.outputs[len(before.outputs) :]
+    return bool(code) and (code, outputs) == (before.code[-1:], before.outputs[-1:]) and shows_a_value(outputs[0])

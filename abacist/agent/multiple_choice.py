@@ -1,4 +1,4 @@
-"""Tell whether a question lists choices, and whether a reply picks one."""
+"""Tell whether a question lists choices, and which of them a reply picks."""
 
 import re
 
@@ -17,7 +17,8 @@ def listed_choices(question: str) -> list[str]:
     return [text.strip() for _, text in items] if is_list and _ASKS_TO_CHOOSE.search(_ITEM.sub("", question)) else []
 
 
-def picks_from(choices: list[str], prose: str) -> bool:
-    """By letter or by value. Several letters count too, since a question may ask for all that apply."""
+def picked_from(choices: list[str], prose: str) -> str | None:
+    """The letter, whether the reply gave that or its value. A question may ask for several."""
     picked = find_choice(prose, choices) if choices else None
-    return bool(picked) and set(str(picked).split(" or ")) <= set(LETTERS[: len(choices)])
+    letters = sorted(picked.split(" or ")) if picked else []
+    return ", ".join(letters) if letters and set(letters) <= set(LETTERS[: len(choices)]) else None

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from abacist.agent.arithmetic import has_long_number
+from abacist.agent.arithmetic import has_long_number, numbers_in
 from abacist.agent.notebook import Notebook
 from abacist.agent.task import Task
+from abacist.agent.tools.built_in import CodeTool
 from abacist.agent.transcript import Transcript
 from abacist.models import Message
 from abacist.models.tags import opening_tag
@@ -22,13 +23,11 @@ def opening(task: Task, history: Sequence[Message], notebook: Notebook, native: 
     """With `native`, the tools are offered natively, and not in tags."""
     instructions = tuple(message.content for message in history if message.role == "system")
     turns = task.spelled([message for message in history if message.role != "system"], keep_native=native)
-    route, tools = task.briefing.route, task.briefing.tools
-    forced = route and route.by == "user" and tools.get(route.choice or "")
     transcript = Transcript(
         _preamble(task, instructions, notebook, native),
         turns,
         _question(task, notebook.files, task.briefing.tables, native),
-        prefill=opening_tag(forced.spec) if forced else "",
+        prefill=_prefill(task, native),
         instructions=instructions,
         native=native,
     )
@@ -42,7 +41,23 @@ def reopened(transcript: Transcript, task: Task, notebook: Notebook, native: boo
     """The same conversation with its prompts written anew, for another way or another format of tools."""
     history = [*(Message("system", text) for text in transcript.instructions), *transcript.history]
     anew = opening(task, history, notebook, native)
-    return replace(anew, work=task.spelled(transcript.work, keep_native=native), prefill=transcript.prefill)
+    prefill = transcript.prefill if transcript.work else anew.prefill
+    return replace(anew, work=task.spelled(transcript.work, keep_native=native), prefill=prefill)
+
+
+def _prefill(task: Task, native: bool) -> str:
+    route, tools = task.briefing.route, task.briefing.tools
+    if route and route.by == "user" and (forced := tools.get(route.choice or "")):
+        return opening_tag(forced.spec)
+    if task.begins_with_code and not native:
+        return opening_tag(CodeTool.spec)
+    # Telling it is not enough: the examples draw it into English.
+    return "已知：" if task.language == "chinese" and _follows_examples(task, native) else ""
+
+
+def _follows_examples(task: Task, native: bool) -> bool:
+    can_compute = task.briefing.tools and task.briefing.choice in (None, "code")
+    return bool(can_compute and task.way == "code" and not native) and len(numbers_in(task.question)) > 1
 
 
 def _values(task: Task, native: bool) -> dict[str, Any]:
@@ -54,7 +69,7 @@ def _preamble(task: Task, instructions: Sequence[str], notebook: Notebook, nativ
     # Once shown, the example of a template stays, since any change here has the model read a whole chat again.
     prompts, values = task.context.prompts, _values(task, native) | {"templates": bool(notebook.definitions)}
     values["libraries"] = task.context.libraries if task.briefing.tools else ""
-    text = prompts.render("system" if task.way == "code" else "reason", **values)
+    text = prompts.render("system", **values | ({"mode": "text"} if task.way == "words" else {}))
     examples = prompts.turns("examples", **values) if task.way == "code" else []
     return (Message("system", "\n\n".join([text, *instructions])), *map(Message.of, examples))
 
@@ -66,7 +81,7 @@ def _question(task: Task, files: Sequence[File], tables: str, native: bool) -> M
         question=task.question,
         language=task.language,
         long_numbers=has_long_number(task.question),
-        has_numbers=any(map(str.isdigit, task.question)),
+        follows_examples=_follows_examples(task, native),
         choices=task.choices,
         files=[{"name": file.name, "start": _first_lines(file, tables)} for file in files],
         tables=tables,

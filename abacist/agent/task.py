@@ -19,7 +19,7 @@ from abacist.models.replies import Reply
 from abacist.models.tags import opening_tag, spell
 
 Way = Literal["code", "words"]
-"""`code` has examples and templates. `words` has neither, and reasons to an answer before it writes any code."""
+"""`code` has examples and templates. `words` has neither: it is the model's own reasoning, as in text mode."""
 
 _MATHS_SCRIPTS = {"GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "FULLWIDTH", "MICRO", "SUPERSCRIPT", "MODIFIER", "SCRIPT"}
 
@@ -46,6 +46,11 @@ class Task:
         letters = (each for each in set(self.question) if each.isalpha() and not each.isascii())
         scripts = {unicodedata.name(letter, "?").split()[0] for letter in letters} - _MATHS_SCRIPTS
         return "chinese" if scripts == {"CJK"} else "other" if scripts else None
+
+    @property
+    def begins_with_code(self) -> bool:
+        """Left to reason about a table, a model works on the few rows that it was shown."""
+        return self.way == "words" and bool(self.briefing.tables) and self.briefing.choice in (None, "code")
 
     @property
     def seconds_left(self) -> float:

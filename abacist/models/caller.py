@@ -90,7 +90,7 @@ class Caller:
     def _stream(
         self, request: Request, tools: Sequence[ToolSpec], deadline: float, budget: int
     ) -> Generator[Fragment, None, Reply]:
-        """The reply ends early at the deadline, far past its budget, or where the model starts to invent a result."""
+        """The reply ends early at the deadline, far past its budget, in a loop, or at an invented result."""
         live, thoughts, characters, finish, overran = LiveReply(tools), [], 0, None, False
         with closing(self._events(request, deadline)) as events:
             for event in events:
@@ -103,7 +103,11 @@ class Caller:
                 yield from [Fragment(event.text, "thinking")] if event.thinking else live.add(event.text)
                 # What looks like an invented result may yet turn out to be thinking.
                 overran = live.overran and not (request.tools or self._thinks_unopened)
-                if overran or characters > max(budget, ROOMY_REPLY_TOKENS) * _MOST_CHARACTERS_A_TOKEN:
+                if (
+                    overran
+                    or live.is_looping
+                    or characters > max(budget, ROOMY_REPLY_TOKENS) * _MOST_CHARACTERS_A_TOKEN
+                ):
                     break
         text, thought = live.text, "".join(thoughts)
         is_silent = not finish and not characters

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from abacist.models import json_calls, tags, thinking
+from abacist.models import json_calls, repetition, tags, thinking
 from abacist.models.messages import Call, Message, ToolSpec
 from abacist.models.protocol import Finish
 
@@ -74,7 +74,7 @@ class LiveReply:
         self._pieces: list[str] = []
         self._shown: list[str] = []
         self._pending = ""
-        self._last = ""
+        self._last = self._latest_words = ""
         self._part: Part = "text"
         self.overran = False
         """Whether the model has gone on to invent a result."""
@@ -82,6 +82,11 @@ class LiveReply:
     @property
     def text(self) -> str:
         return "".join(self._pieces)
+
+    @property
+    def is_looping(self) -> bool:
+        """Only in prose: code may repeat its data."""
+        return repetition.is_looping(self._latest_words)
 
     def add(self, piece: str) -> Iterator[Fragment]:
         self._pieces.append(piece)
@@ -120,5 +125,6 @@ class LiveReply:
         if self._part == "text":
             text = text if self._shown else text.lstrip()
             self._shown += [text] if text else []
+            self._latest_words = (self._latest_words + text)[-repetition.WINDOW :]
         if text and not self.overran:
             yield Fragment(text, self._part)

@@ -65,3 +65,27 @@ def test_choices_are_reasoned_in_words_first_unless_the_route_is_given(make, que
     agent, model = make("\\boxed{B}", **settings)
     agent.ask(question)
     assert ("First work through it" in model.told(0)) is told
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("\\boxed{1.414}", "B"),
+        ("The correct answer is B. 1.414", "B"),
+        ("So the answer is (B), and it is 41 percent over 1.", "B"),
+        ("\\boxed{C, B}", "B, C"),
+    ],
+)
+def test_the_answer_is_the_letter_however_the_choice_is_named(make, reply, answer):
+    assert make(reply)[0].ask(QUESTION).answer == answer
+
+
+def test_a_letter_confirms_its_value(make):
+    answer = make("<CODE>2**0.5</CODE>", "\\boxed{1.414}", "It is B.", strategy="crosscheck")[0].ask(QUESTION)
+    assert (answer.answer, answer.verdict) == ("B", "confirmed")
+
+
+def test_reasoning_that_picks_a_choice_needs_no_program_and_wins_a_tie(make):
+    agent, _ = make("<CODE>3**0.5</CODE>", "\\boxed{C}", "\\boxed{B}", strategy="crosscheck", samples=2)
+    answer = agent.ask(QUESTION)
+    assert (answer.answer, answer.verdict, answer.usage.model_calls) == ("B", "disputed", 3)

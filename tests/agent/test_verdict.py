@@ -12,7 +12,7 @@ QUESTION = "A shop has 12 crates of 7 pears, and 4 go bad. What is left?"
 
 
 def is_second_way(request):
-    return "in plain sentences" in request.messages[0].content
+    return "Reason step by step" in request.messages[0].content
 
 
 def ways(code, words, program=None):
@@ -61,6 +61,59 @@ def test_two_ways_beat_one_but_do_not_confirm_against_it(make):
 def test_a_tie_goes_to_the_reasoning_only_if_its_program_bears_it_out(make, reasoned, chosen):
     answer = make(ways(["12 * 7"], [reasoned], ["12 * 7 - 4"]), strategy="crosscheck", samples=2)[0].ask(QUESTION)
     assert (answer.answer, answer.verdict) == (chosen, "disputed")
+
+
+def test_the_second_way_is_what_text_mode_asks(make):
+    (agent, model), (baseline, alone) = make("\\boxed{80}", strategy="crosscheck"), make("\\boxed{80}", mode="text")
+    agent.ask(QUESTION), baseline.ask(QUESTION)
+    assert model.requests[1].messages == alone.requests[0].messages
+
+
+def test_when_all_differ_a_sample_ranks_below_a_first_attempt(make):
+    reply = ways(["12 * 7 - 4", "12"], [7, 84], ["3", "12 * 7"])
+    answer = make(reply, strategy="crosscheck")[0].ask(QUESTION)
+    assert (answer.answer, answer.verdict, len(answer.alternatives)) == ("80", "disputed", 3)
+
+
+def test_the_second_way_with_a_table_is_a_program_and_its_box(make):
+    agent, model = make(*["<CODE>df['n'].sum()</CODE>", "\\boxed{9}"] * 2, strategy="crosscheck")
+    assert agent.ask("What is the sum?", files=[File("t.csv", b"n\n4\n5\n")]).verdict == "confirmed"
+    assert [request.prefill for request in model.requests] == ["", "", "<CODE>\n", "\\boxed{"]
+
+
+def test_a_block_that_only_repeats_the_last_is_asked_for_its_answer(make):
+    agent, model = make("<CODE>12 * 7 - 4</CODE>", "<CODE>12 * 7 - 4</CODE>", "\\boxed{80}")
+    assert agent.ask(QUESTION).answer == "80"
+    assert [request.prefill for request in model.requests] == ["", "", "\\boxed{"]
+
+
+@pytest.mark.parametrize(
+    ("result", "box", "calls"),
+    [("51032080.71", "510320.80", 3), ("51032080.71", "51,032,081", 2), ("0.248912", "24.8912", 2)],
+)
+def test_a_result_whose_point_was_moved_is_read_again(make, result, box, calls):
+    agent, model = make(f"<CODE>{result}</CODE>", f"\\boxed{{{box}}}", f"\\boxed{{{result}}}")
+    assert agent.ask("What is the mean?").usage.model_calls == calls and result in model.told()
+
+
+@pytest.mark.parametrize("passage", ["It is not listed.\n\nBut the closest is 62.\n\n", "no, ", "所以答案不在选项中。"])
+def test_a_reply_that_goes_round_in_circles_is_stopped(make, passage):
+    agent, model = make(f"The mean is 62.5. {passage * 200}", "\\boxed{62.5}", mode="text")
+    assert agent.ask("What is the mean?").answer == "62.5"
+    assert len(model.requests[1].messages[-2].content) < 600
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "".join(f"In year {year} it earns interest on all that it has, and none is taken out.\n" for year in range(60)),
+        f"It is 0.{'142857' * 200}, and so on.",
+    ],
+    ids=["steps", "digits"],
+)
+def test_steps_that_are_alike_and_recurring_digits_are_no_circle(make, reply):
+    answer = make(f"{reply} \\boxed{{1}}", mode="text")[0].ask("What is it?")
+    assert (answer.status, answer.usage.model_calls) == ("answered", 1)
 
 
 def test_a_program_about_a_table_runs_though_the_reply_imagines_its_result(make):
@@ -176,6 +229,7 @@ def test_of_two_boxes_the_last_is_not_simply_taken(make):
         ("Plot 252 squares.", ["<CODE>plt.plot([1, 4, 9])</CODE>", "Here are all 252. \\boxed{252}"]),
         ("Plot its growth.", ["<CODE>1.6</CODE>", "\\boxed{1.6}", "<CODE>plt.plot([1, 1.6])</CODE>", "Here."]),
         ("Plot it.", ["<CODE>open('a.txt', 'w').write('1')</CODE>", "Done.", "<CODE>plt.plot([1])</CODE>", "Here."]),
+        ("Plot it.", ["<CODE>plt.figure().savefig('a.png'); 1/0</CODE>", "Done.", "<CODE>plt.plot([1])</CODE>", "So."]),
         ("Hello!", ["Hello. I can do 2 things."]),
         ("Explain step 2.", ["It adds 3 to both sides."]),
         ("What is the interest on 5000?", ["At what rate, and is it for 1 year?"]),
@@ -191,6 +245,13 @@ def test_a_chinese_question_is_reminded_of_its_language_to_the_end(make):
     agent, model = make("<CODE>1/0</CODE>", "<CODE>42</CODE>", "\\boxed{42}")
     agent.ask("小明有六袋糖，每袋七颗，一共多少？")
     assert all(model.told(call).endswith("请用中文回答。") for call in range(3))
+
+
+@pytest.mark.parametrize(("question", "prefill"), [("6袋糖，每袋7颗，一共多少？", "已知："), ("解释第2步", "")])
+def test_a_chinese_problem_is_begun_in_chinese(make, question, prefill):
+    agent, model = make("\\boxed{42}")
+    agent.ask(question)
+    assert model.requests[0].prefill == prefill
 
 
 def test_the_solver_is_exact_and_a_follow_up_sees_its_steps(make):
@@ -231,9 +292,23 @@ def test_agreement(a, b, expected):
     assert agree(a, b) is agree(b, a) is expected
 
 
-def test_a_whole_number_agrees_with_a_decimal_only_where_rounding_is_asked_for():
-    assert agree("52", "51.76", "How long is it, to the nearest foot?")
-    assert not agree("83", "83.33", "How many boxes are needed?")
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("How long is it, to the nearest foot?", True),
+        ("How long is it, to the nearest centimetre?", True),
+        ("How long does it take, to the nearest month?", True),
+        ("有多长？四舍五入到整数。", True),
+        ("How many boxes are needed?", False),
+        ("How long is it, to the nearest tenth of a foot?", False),
+        ("Round to the nearest ten-thousandth.", False),
+        ("What does it cost, to the nearest cent?", False),
+        ("Round to the nearest 0.01.", False),
+        ("有多长？四舍五入到两位小数。", False),
+    ],
+)
+def test_a_whole_number_agrees_with_a_decimal_only_where_a_whole_number_is_asked_for(question, expected):
+    assert agree("52", "51.76", question) is expected
 
 
 @pytest.mark.parametrize(
