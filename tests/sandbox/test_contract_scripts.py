@@ -94,6 +94,14 @@ def test_the_prelude_has_the_usual_names(sandbox, code, value):
         assert session.run(code).value == value
 
 
+def test_the_prelude_stops_a_conversion_that_would_lose_most_numbers(sandbox):
+    mean = "import pandas as pd\nfloat(pd.to_numeric(pd.Series({}), errors='coerce').mean())".format
+    with sandbox.session(prelude=True) as session:
+        assert "2 of 3 cells, such as '5 kg'" in session.run(mean(["5 kg", "$7", "0", None])).stderr
+        assert session.run(mean(["5", "7", "6?"])).value == session.run(mean(["6", "none", "unknown"])).value == "6.0"
+    assert sandbox.run(mean(["5 kg", "$7", "0"])).value == "0.0"
+
+
 def test_the_prelude_makes_only_what_is_used(sandbox):
     code = "def f(x, np=1): return x + pd\npd = 1\nfor plt in (1, 2): stats = [f(x) for x in [plt]]\nstats.x = 0"
     with sandbox.session(prelude=True) as session:

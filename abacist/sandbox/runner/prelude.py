@@ -9,6 +9,8 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
+from .coercion import guard_to_numeric
+
 MODULES = {
     **{name: name for name in ("math", "sympy", "numpy", "scipy", "pandas")},
     **{"np": "numpy", "pd": "pandas", "stats": "scipy.stats", "plt": "matplotlib.pyplot"},
@@ -18,8 +20,10 @@ _MAKERS: dict[str, Callable[[], Any]] = {"x": lambda: import_module("sympy").Sym
 
 def provide(codes: list[CodeType], namespace: dict[str, Any]) -> list[str]:
     """Bind the names that the code would find undefined, and return those that were given a table."""
-    candidates = {name for code in codes for each in _nested(code) for name in each.co_names if _is_offered(name)}
-    if not (candidates := candidates - namespace.keys() - vars(builtins).keys()):
+    names = {name for code in codes for each in _nested(code) for name in each.co_names}
+    if "to_numeric" in names:
+        guard_to_numeric()
+    if not (candidates := set(filter(_is_offered, names)) - namespace.keys() - vars(builtins).keys()):
         return []
     frames = []
     for name in sorted(candidates & read_before_set(codes)):
