@@ -268,3 +268,9 @@ def test_a_result_says_what_it_is_and_still_works_as_a_number():
 def test_a_search_that_leaves_the_domain_is_quiet():
     (root,) = f.find_roots(lambda w: 34 - 5 * w - np.log(w))
     assert 5 * root + math.log(root) == pytest.approx(34)
+
+
+def test_a_series_may_come_first_without_its_name_unless_it_looks_like_prices():
+    assert f.measure_volatility([0.01, -0.01, 0.03], periods_per_year=4) == pytest.approx(0.04)
+    with pytest.raises(ValueError, match="prices="):
+        f.measure_volatility([100, 101, 99], periods_per_year=4)

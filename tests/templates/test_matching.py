@@ -22,6 +22,7 @@ FITS = {
     "A 10-year bond with a 6% coupon sells for $930. What is its yield to maturity?": "find_yield_percent",
     "What is the chance that 252 daily returns of mean 0.05% and deviation 1.2% sum to over 15%?": "sum_chance",
     "日收益率均值为0.05%，标准差为1.2%，252个交易日的收益率之和超过15%的概率是多少？": "sum_chance",
+    "日收益率服从均值0.05%、标准差1.2%的正态分布，求252天累计收益率大于15%的概率。": "sum_chance",
     "Bags have mean 5 and sd 1. What is the chance that the average of 40 is over 5.2?": "sample_mean_chance",
     "Scores are normal with mean 60 and sd 8. What is the chance of one over 70?": "normal_chance",
     "Heights are normal with mean 170 and standard deviation 8. How tall are the top 5%?": "normal_percentile",

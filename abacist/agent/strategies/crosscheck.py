@@ -21,9 +21,9 @@ def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
     attempts: list[Attempt] = []
     trust: dict[Attempt, tuple[bool, ...]] = {}
     start.notebook.release()  # An attempt must not wait for a container that its own question holds.
-    # Where the two differ, the stronger is right more often. Words can't see into a file.
-    stronger: Way = "code" if start.notebook.files else "words"
-    weaker: Way = "words" if start.notebook.files else "code"
+    # Where the two differ, the stronger is right more often. Words can't see into a file, and are weak in Chinese.
+    stronger: Way = "code" if start.notebook.files or task.language == "chinese" else "words"
+    weaker: Way = "words" if stronger == "code" else "code"
     plan: list[tuple[Way, int]] = [("code", 0), ("words", 0), (stronger, 1), (weaker, 1)]
     for way, sample in plan[: task.context.settings.samples]:
         if attempts:

@@ -20,7 +20,8 @@ def normal_chance(*, mean: float, sd: float, **bounds: Any) -> float:
         比例 + <number>
     Unless: p value, confidence, hypothes, binomial, poisson, monte carlo, simulat, chebyshev, lognormal, percentile,
         column, 置信, 模拟, exponential, uniform, sample mean, sum$, sums$, that the average, that the mean,
-        for the average, their average, their total, 之和, 总和, 样本均值
+        for the average, their average, their total, cumulative return, 之和, 总和, 总收益,
+        累计收益, 相加, 加起来, 样本均值
 
     >>> round(normal_chance(mean=100, sd=15, between=(85, 115)), 4)
     0.6827
@@ -55,7 +56,8 @@ def sum_chance(*, mean_of_each: float, sd_of_each: float, count: int, **bounds: 
         + mean, average, expected, μ, n(, n\\left, standard normal, 均值, 平均, 期望
         + probability, chance, likel, what percent, what proportion, what fraction, percentage of, p(, 概率, 可能性,
         比例 + <number>
-        + sum$, sums$, total, add up, combined, altogether, 之和, 总和, 总重, 总量, 合计
+        + sum$, sums$, total, add up, combined, altogether, cumulative return, 之和, 总和, 总重, 总量, 合计, 总收益,
+        累计收益, 相加, 加起来
     Unless: p value, confidence, hypothes, binomial, poisson, monte carlo, simulat, chebyshev, lognormal, percentile,
         column, 置信, 模拟
 
@@ -73,7 +75,8 @@ def normal_percentile(*, mean: float, sd: float, **share: Any) -> float:
         + percentile, quartile, top, bottom, highest, lowest, middle, cutoff, percent of, % of, iqr, 分位, 前 + <number>
     Unless: p value, confidence, hypothes, binomial, poisson, what percent, probability, column, outlier, simulat,
         置信, exponential, uniform, sample mean, sum$, sums$, that the average, that the mean,
-        for the average, their average, their total, 之和, 总和, 样本均值
+        for the average, their average, their total, cumulative return, 之和, 总和, 总收益,
+        累计收益, 相加, 加起来, 样本均值
 
     >>> round(normal_percentile(mean=100, sd=15, percent_above=2.5), 2)
     129.4
@@ -104,7 +107,8 @@ def sum_percentile(*, mean_of_each: float, sd_of_each: float, count: int, **shar
     Example: sum_percentile(mean_of_each=..., sd_of_each=..., count=..., percentile=...)
     Words: standard deviation, variance, normal, n(, 标准差, 正态 + mean, average, n(, 均值, 平均
         + percentile, quartile, top, bottom, highest, lowest, middle, cutoff, percent of, % of, iqr, 分位, 前 + <number>
-        + sum$, sums$, total, add up, combined, altogether, 之和, 总和, 总重, 总量, 合计
+        + sum$, sums$, total, add up, combined, altogether, cumulative return, 之和, 总和, 总重, 总量, 合计, 总收益,
+        累计收益, 相加, 加起来
     Unless: p value, confidence, hypothes, binomial, poisson, what percent, probability, column, outlier, simulat,
         置信
 

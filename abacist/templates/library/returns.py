@@ -11,7 +11,7 @@ from abacist.templates.library._samples import _covariance, _mean, _rows, _sd
 _Series = Iterable[float] | None
 
 
-def measure_volatility(*, periods_per_year: float, returns: _Series = None, prices: _Series = None) -> float:
+def measure_volatility(returns: _Series = None, *, periods_per_year: float, prices: _Series = None) -> float:
     """Annualized volatility. Or prices=. periods_per_year is 252 for days, 52 for weeks and 12 for months.
 
     Example: measure_volatility(returns=df[...], periods_per_year=...)
@@ -26,7 +26,7 @@ def measure_volatility(*, periods_per_year: float, returns: _Series = None, pric
     return _said(volatility, f"a year, or {_percent(volatility)}, from the sample sd of {len(changes)} returns")
 
 
-def measure_annual_return(*, periods_per_year: float, returns: _Series = None, prices: _Series = None) -> float:
+def measure_annual_return(returns: _Series = None, *, periods_per_year: float, prices: _Series = None) -> float:
     """The compound yearly return (CAGR) of a series. Or prices=. periods_per_year is 252 for days, 12 for months.
 
     Example: measure_annual_return(returns=df[...], periods_per_year=...)
@@ -44,7 +44,7 @@ def measure_annual_return(*, periods_per_year: float, returns: _Series = None, p
 
 
 def measure_sharpe(
-    *, periods_per_year: float, annual_risk_free: float = 0, returns: _Series = None, prices: _Series = None
+    returns: _Series = None, *, periods_per_year: float, annual_risk_free: float = 0, prices: _Series = None
 ) -> float:
     """The Sharpe ratio of a series. Or prices=. periods_per_year is 252 for days and 12 for months.
 
@@ -80,7 +80,7 @@ def measure_beta(*, asset_returns: Iterable[float], market_returns: Iterable[flo
     return {"beta": beta, "alpha_per_period": _mean(asset) - beta * _mean(market), "r_squared": explained}
 
 
-def measure_drawdown(*, returns: _Series = None, prices: _Series = None) -> float:
+def measure_drawdown(returns: _Series = None, *, prices: _Series = None) -> float:
     """The maximum drawdown, from a peak to a later low. Or prices=.
 
     Example: measure_drawdown(returns=df[...])
@@ -94,7 +94,7 @@ def measure_drawdown(*, returns: _Series = None, prices: _Series = None) -> floa
     return _said(fall, f"the largest fall from a peak: {_percent(fall)}")
 
 
-def compound_returns(*, returns: Any = None, prices: Any = None) -> Any:
+def compound_returns(returns: Any = None, *, prices: Any = None) -> Any:
     """The cumulative return after each period, as a Series to plot; .iloc[-1] is the total. Or prices=.
 
     Example: compound_returns(returns=df[...])
@@ -114,7 +114,7 @@ def compound_returns(*, returns: Any = None, prices: Any = None) -> Any:
     return (growth - 1).rename("cumulative return")
 
 
-def measure_value_at_risk(*, confidence: float, returns: _Series = None, prices: _Series = None) -> float:
+def measure_value_at_risk(returns: _Series = None, *, confidence: float, prices: _Series = None) -> float:
     """One period's historical value at risk, as a positive fraction. Or prices=.
 
     Example: measure_value_at_risk(returns=df[...], confidence=...)
