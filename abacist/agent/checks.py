@@ -72,10 +72,10 @@ def result_was_read(draft: Draft) -> Retry | None:
     box = last_box(draft.prose)
     if not (box and draft.work.outputs) or draft.task.choices or draft.needs_no_value:
         return None
-    said = [step.text for step in draft.work.steps if isinstance(step, Text) and step.text != draft.prose]
-    guessed_before = any(last_box(text) == box for text in said) and strays_from(box, draft.work.outputs, digits=1)
     if moves_the_point(box, result := draft.work.outputs[-1].strip()):
         return replace(REREAD, cause=result)
+    said = [step.text for step in draft.work.steps if isinstance(step, Text) and step.text != draft.prose]
+    guessed_before = any(last_box(text) == box for text in said) and strays_from(box, draft.work.outputs, digits=1)
     return REREAD if guessed_before or draft.copies_an_example else None
 
 

@@ -43,7 +43,7 @@ def crosscheck(start: Attempt) -> Generator[Step, None, list[Attempt]]:
             return ()
         is_founded = bool(task.choices) or any(map(is_shown, group))
         support = len({each.task.way for each in group}), len(group), is_founded
-        return *support, *max(map(trust.__getitem__, group)), is_shown(attempt), attempt.task.way == "code"
+        return *support, *max(trust[each] for each in group), is_shown(attempt), attempt.task.way == "code"
 
     return sorted(attempts, key=merit, reverse=True)
 
@@ -53,7 +53,8 @@ def _work(attempt: Attempt, others: list[Attempt]) -> Generator[Step, None, bool
 
     False if the program is far from the reasoning, since one of the two has then lost its way.
     """
-    task, found = attempt.task, (yield from attempt.run())
+    task = attempt.task
+    found = yield from attempt.run()
     can_verify = task.way == "words" and task.briefing.tools and not (found.programs or task.choices)
     if not can_verify or task.seconds_left <= 0 or any(ways_agree(attempt, each) for each in others):
         return True
